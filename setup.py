@@ -1,0 +1,63 @@
+from pathlib import Path
+from xml.etree import ElementTree
+
+from setuptools import find_packages, setup
+
+PACKAGE = 'clrl_ros'
+NODES = ['learner', 'grid_world', 'robot_bridge', 'hexapod_sim']
+manifest = ElementTree.parse('package.xml')
+
+
+def shared_files(*folders):
+    """The files under these folders, as data files below share/clrl_ros."""
+    return [
+        (f'share/{PACKAGE}/{path.parent}', [str(path)])
+        for folder in folders
+        for path in sorted(Path(folder).rglob('*'))
+        if path.is_file() and '__pycache__' not in path.parts
+    ]
+
+
+setup(
+    name=PACKAGE,
+    version=manifest.findtext('version'),
+    description=manifest.findtext('description'),
+    maintainer=manifest.findtext('maintainer'),
+    maintainer_email=manifest.find('maintainer').get('email'),
+    license=manifest.findtext('license'),
+    python_requires='>=3.10',
+    packages=find_packages(include=[PACKAGE, f'{PACKAGE}.*']),
+    package_data={'': ['*.css', '*.html', '*.js', '*.json', '*.xml', '*.yaml']},
+    data_files=[
+        ('share/ament_index/resource_index/packages', [f'resource/{PACKAGE}']),
+        (f'share/{PACKAGE}', ['package.xml']),
+        *shared_files('launch', 'config'),
+    ],
+    install_requires=[
+        'joblib>=1.3',
+        'jsonschema>=4.10',
+        'matplotlib>=3.6',
+        'numpy>=1.26',
+        'PyYAML>=6',
+        'rich>=13',
+        'scipy>=1.11',
+        'threadpoolctl>=3.1',
+    ],
+    extras_require={
+        # Community builds of ROS 2 Jazzy, for a machine that has no ROS.
+        'ros': ['ros-jazzy-rclpy[fastrtps]', 'ros-jazzy-common-interfaces'],
+        'bags': ['rosbags'],
+        'dask': ['dask[distributed]'],
+        'gym': ['gymnasium>=1.0'],
+        'hexapod': ['mujoco>=3.1'],
+        # pytest 9.1 crashes on Jazzy's launch_testing plugin.
+        'test': ['hypothesis', 'pytest<9.1'],
+        'lint': ['mypy', 'ruff', 'types-PyYAML'],
+    },
+    entry_points={
+        'console_scripts': [
+            f'clrl = {PACKAGE}.cli.main:main',
+            *(f'{node} = {PACKAGE}.nodes.{node}:main' for node in NODES),
+        ],
+    },
+)
