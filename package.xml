@@ -32,7 +32,6 @@
   <exec_depend>python3-numpy</exec_depend>
   <exec_depend>python3-rich</exec_depend>
   <exec_depend>python3-scipy</exec_depend>
-  <exec_depend>python3-threadpoolctl</exec_depend>
   <exec_depend>python3-yaml</exec_depend>
 
   <test_depend>launch_testing</test_depend>

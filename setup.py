@@ -41,7 +41,6 @@ setup(
         'PyYAML>=6',
         'rich>=13',
         'scipy>=1.11',
-        'threadpoolctl>=3.1',
     ],
     extras_require={
         # Community builds of ROS 2 Jazzy, for a machine that has no ROS.
