@@ -1,0 +1,26 @@
+"""Online reinforcement learning for ROS 2 robots, with a relevance degree for each sensor."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from clrl_ros.learning.algorithms import load_learner, make_learner
+    from clrl_ros.learning.schema import Schema
+    from clrl_ros.learning.transition import Transition
+
+__version__ = '0.1.0'
+__all__ = ['Schema', 'Transition', 'load_learner', 'make_learner']
+
+_HOMES = {
+    'Schema': 'schema',
+    'Transition': 'transition',
+    'load_learner': 'algorithms',
+    'make_learner': 'algorithms',
+}
+
+
+def __getattr__(name: str) -> Any:
+    """Import the API on first use, so that `clrl --help` does not wait for NumPy."""
+    if name not in _HOMES:
+        raise AttributeError(f'module {__name__!r} has no attribute {name!r}')
+    return getattr(import_module(f'clrl_ros.learning.{_HOMES[name]}'), name)

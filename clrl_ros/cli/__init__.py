@@ -1,0 +1,1 @@
+"""The `clrl` command, one verb a file."""

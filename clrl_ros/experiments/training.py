@@ -1,0 +1,28 @@
+"""The training loop without ROS."""
+
+from collections.abc import Iterator
+
+from clrl_ros.learning.learner import Learner
+from clrl_ros.learning.transition import Transition
+from clrl_ros.worlds.world import World
+
+
+def interact(learner: Learner, world: World) -> Iterator[Transition]:
+    """Act and learn without end, yielding each transition once it is learned."""
+    while True:
+        now = world.reset()
+        while not now.ended:
+            action = learner.act(now.features, now.legal)
+            after = world.step(action)
+            transition = Transition(
+                now.features,
+                action,
+                after.reward,
+                after.features,
+                after.terminated,
+                after.truncated,
+                after.legal,
+            )
+            learner.learn(transition)
+            yield transition
+            now = after

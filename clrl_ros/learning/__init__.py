@@ -1,0 +1,1 @@
+"""Schemas, learners, explanations and checkpoints."""

@@ -1,0 +1,169 @@
+"""The interface of every learner, with the checks and the saving that they share."""
+
+import math
+import operator
+from abc import ABC, abstractmethod
+from typing import Any, ClassVar
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from clrl_ros import __version__
+from clrl_ros.errors import InputError, quoted
+from clrl_ros.learning.checkpoint import Arrays, Checkpoint, PathLike
+from clrl_ros.learning.explanation import Explanation, View
+from clrl_ros.learning.schema import Schema
+from clrl_ros.learning.transition import Bits, Floats, Transition
+from clrl_ros.settings import Declaration, Settings
+
+SEED = Declaration(0, 'Seed of the random streams.', 0, 2**63 - 1)
+
+
+def greedy(values: Floats, legal: Bits | None) -> int:
+    """The first legal action of the highest value."""
+    return int((values if legal is None else np.where(legal, values, -np.inf)).argmax())
+
+
+def greedy_at_random(values: Floats, legal: Bits | None, rng: np.random.Generator) -> int:
+    """A legal action of the highest value, with ties broken at random."""
+    if legal is not None:
+        values = np.where(legal, values, -np.inf)
+    best = (values == values[values.argmax()]).nonzero()[0]
+    return int(best[0] if len(best) == 1 else best[int(rng.random() * len(best))])
+
+
+def _bits(name: str, values: ArrayLike, size: int) -> Bits:
+    bits = np.asarray(values)
+    if bits.shape != (size,):
+        raise InputError(f'{name} has shape {bits.shape}; the schema needs ({size},)')
+    if bits.dtype == np.bool_:
+        return bits
+    if not np.isin(bits, (0, 1)).all():
+        raise InputError(f'{name} must hold only true and false, not {quoted(bits.tolist())}')
+    return bits.astype(bool)
+
+
+class Learner(ABC):
+    """Only `act(explore=True)` and `learn` change a learner or draw from its random stream.
+
+    Public methods check their input, then call the underscored method that a subclass writes.
+    Those must copy any array that they keep.
+    """
+
+    algorithm: ClassVar[str]
+    settings_type: ClassVar[type[Settings]]
+
+    def __init__(self, schema: Schema, settings: Any, seed: int) -> None:
+        self.schema = schema
+        self.settings = settings
+        self.seed = int(SEED.check('seed', seed))
+        self.rng = np.random.default_rng(self.seed)
+        self.steps = 0
+
+    def act(self, features: ArrayLike, legal: ArrayLike | None = None, explore: bool = True) -> int:
+        """Choose the index of a legal action."""
+        bits, allowed = self._features(features), self._legal(legal)
+        return self._explore(bits, allowed) if explore else greedy(self._values(bits), allowed)
+
+    def learn(self, transition: Transition) -> None:
+        """Learn from any action. If none is legal afterwards, all count as legal there."""
+        features, action, reward, after, terminated, truncated, legal = transition
+        if not 0 <= operator.index(action) < len(self.schema.actions):
+            raise InputError(f'action {action} is not from 0 to {len(self.schema.actions) - 1}')
+        if not math.isfinite(reward):
+            raise InputError(f'reward must be finite, not {reward}')
+        if legal is not None:
+            legal = _bits('next_legal', legal, len(self.schema.actions))
+        checked = Transition(
+            self._features(features),
+            int(action),
+            float(reward),
+            self._features(after),
+            bool(terminated),
+            bool(truncated),
+            legal if legal is not None and legal.any() else None,
+        )
+        self.steps += 1
+        self._learn(checked)
+
+    def values(self, features: ArrayLike) -> Floats:
+        """One value per action."""
+        return np.array(self._values(self._features(features)), float)
+
+    def relevance(self, features: ArrayLike) -> dict[str, float]:
+        """The degree, in [0, 1], of each group outside the context, in this situation."""
+        return self._relevance(self._features(features))
+
+    def explain(self, features: ArrayLike, legal: ArrayLike | None = None) -> Explanation:
+        """The views behind the greedy choice."""
+        bits = self._features(features)
+        return self._explain(bits, greedy(self._values(bits), self._legal(legal)))
+
+    @abstractmethod
+    def relevance_table(self) -> dict[str, dict[str, float]]:
+        """The degrees in each context seen so far, by `Schema.context_label`."""
+
+    @abstractmethod
+    def rules(self) -> list[View]:
+        """The policy as conditions with their best action, those that matter most first."""
+
+    def refit_in_background(self) -> None:  # noqa: B027
+        """Keep slow learning, if there is any, out of `learn`. Runs are then not repeatable."""
+
+    def close(self) -> None:  # noqa: B027
+        """End any background work."""
+
+    def snapshot(self) -> Checkpoint:
+        """Copy the whole state."""
+        header = {
+            'version': __version__,
+            'algorithm': self.algorithm,
+            'schema': self.schema.as_dict(),
+            'settings': self.settings.as_dict(),
+            'seed': self.seed,
+            'steps': self.steps,
+            'rng': self.rng.bit_generator.state,
+        }
+        return Checkpoint(header, {name: np.array(a) for name, a in self._state().items()})
+
+    def restore(self, checkpoint: Checkpoint) -> None:
+        """Take the state of a snapshot that was made with this algorithm and schema."""
+        self.steps = operator.index(checkpoint.header['steps'])
+        self.rng.bit_generator.state = checkpoint.header['rng']
+        self._restore(checkpoint.arrays)
+
+    def save(self, path: PathLike) -> None:
+        """Write a checkpoint atomically."""
+        self.snapshot().write(path)
+
+    def _features(self, features: ArrayLike) -> Bits:
+        return _bits('features', features, len(self.schema.features))
+
+    def _legal(self, legal: ArrayLike | None) -> Bits | None:
+        if legal is None:
+            return None
+        allowed = _bits('legal', legal, len(self.schema.actions))
+        if not allowed.any():
+            raise InputError('no action is legal')
+        return allowed
+
+    @abstractmethod
+    def _explore(self, features: Bits, legal: Bits | None) -> int: ...
+
+    @abstractmethod
+    def _learn(self, transition: Transition) -> None: ...
+
+    @abstractmethod
+    def _values(self, features: Bits) -> Floats: ...
+
+    @abstractmethod
+    def _relevance(self, features: Bits) -> dict[str, float]: ...
+
+    @abstractmethod
+    def _explain(self, features: Bits, action: int) -> Explanation: ...
+
+    @abstractmethod
+    def _state(self) -> Arrays: ...
+
+    @abstractmethod
+    def _restore(self, arrays: Arrays) -> None: ...

@@ -1,0 +1,77 @@
+"""The interface of every simulated task."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from typing import Any, ClassVar, NamedTuple
+
+import numpy as np
+
+from clrl_ros.learning.schema import Schema
+from clrl_ros.learning.transition import Bits
+from clrl_ros.settings import Settings
+
+Policy = Callable[[Bits, Bits | None], int]
+"""Maps the features and the legal mask to an action."""
+
+
+class Outcome(NamedTuple):
+    """What the robot senses after a reset or an action."""
+
+    features: Bits
+    reward: float = 0.0
+    terminated: bool = False
+    truncated: bool = False
+    legal: Bits | None = None
+
+    @property
+    def ended(self) -> bool:
+        """Whether the episode is over."""
+        return self.terminated or self.truncated
+
+
+class World(ABC):
+    """A task. The seed fixes all its chance, on a stream apart from a learner's of that seed."""
+
+    settings_type: ClassVar[type[Settings]] = Settings
+    evaluation_episodes = 100
+    schema: Schema
+
+    def __init__(self, settings: Any, seed: int) -> None:
+        self.settings = settings
+        self.seed = seed
+        self.rng = np.random.default_rng([seed, 1])
+
+    @abstractmethod
+    def reset(self) -> Outcome:
+        """Start an episode."""
+
+    @abstractmethod
+    def step(self, action: int) -> Outcome:
+        """Execute a legal action."""
+
+    def references(self) -> dict[str, Policy]:
+        """Scripted policies to compare with. They may look into this world, so run them on it."""
+        return {'random': self._random}
+
+    def render(self) -> str:
+        """Draw the present state as plain text."""
+        return ''
+
+    def play(self, policy: Policy) -> tuple[int, float, Outcome]:
+        """Run one episode; return its steps, its return and its last outcome."""
+        outcome, steps, total = self.reset(), 0, 0.0
+        while not outcome.ended:
+            outcome = self.step(policy(outcome.features, outcome.legal))
+            steps, total = steps + 1, total + outcome.reward
+        return steps, total, outcome
+
+    def evaluate(self, policy: Policy, episodes: int | None = None) -> dict[str, float]:
+        """Measure `mean_steps` and `mean_return`; a task may add figures of its own."""
+        played = [self.play(policy)[:2] for _ in range(episodes or self.evaluation_episodes)]
+        steps, total = np.mean(played, axis=0).tolist()
+        return {'mean_steps': steps, 'mean_return': total}
+
+    def _random(self, features: Bits, legal: Bits | None) -> int:
+        if legal is None:
+            return int(self.rng.integers(len(self.schema.actions)))
+        return int(self.rng.choice(np.flatnonzero(legal)))
