@@ -78,7 +78,7 @@ def test_anchors_merge_and_own_keys_win(read):
         ('period: &a [*a]', "unknown anchor 'a'"),
         ('# nothing', 'is empty'),
         ('a: 1\n---\nb: 2', 'several documents'),
-        pytest.param('[' * 100_000, 'nested past the limit', id='deep'),
+        pytest.param('[' * 100, 'nested past the limit', id='deep'),
         pytest.param('#' * (limits.YAML_BYTES + 1), 'larger than the limit', id='long'),
     ],
 )

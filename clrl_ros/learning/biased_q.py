@@ -1,0 +1,166 @@
+"""Concurrent biased Q-learning (Luo, Bell and McCollum). Equation 3 is in `q`."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from clrl_ros.learning.checkpoint import Arrays
+from clrl_ros.learning.q import TableSettings, TabularQ
+from clrl_ros.learning.schema import Schema
+from clrl_ros.learning.transition import Bits, Floats, Ints, Transition
+from clrl_ros.settings import setting
+
+UNBIASED = 0
+
+
+def greedy_policies(q: Floats) -> Floats:
+    """Equation 1: the chance of each action for each row of values, with ties shared evenly."""
+    best = (q == np.maximum.reduce(q, 1, keepdims=True)).astype(float)
+    return best / np.add.reduce(best, 1, keepdims=True)
+
+
+def is_relevant(degree: float, omega: float) -> bool:
+    """Equation 2."""
+    return degree > omega
+
+
+def match_trace(unbiased: Floats, biased: Floats) -> Floats:
+    """Equation 4: the chance that each biased policy takes the unbiased policy's action."""
+    return biased.dot(unbiased)
+
+
+def contribution(before: Floats, trace: Floats, decisions: int, window: int) -> Floats:
+    """Equation 5: the sum of the traces, which fades once it holds `window` decisions."""
+    return trace + (before if decisions < window else before * (1 - 1 / window))
+
+
+def relevance_degree(contributions: Floats, decisions: int) -> Floats:
+    """Equation 6."""
+    return contributions / max(decisions, 1)
+
+
+@dataclass(frozen=True)
+class BiasedQSettings(TableSettings):
+    """The paper gives no values; these are ours."""
+
+    alpha: float = setting(0.02, 'Learning rate of every thread.', 0, 1)
+    omega: float = setting(0.2, 'Degree above which a group is relevant.', 0, 1)
+    window: int = setting(2_000, 'Decisions in a context that a degree averages.', 1, 10**9)
+    control: bool = setting(True, 'Let the most relevant thread act.')
+    handover: int = setting(
+        50, 'Mean tries an action after which the unbiased thread acts in a state.', 1, 10**9
+    )
+
+
+@dataclass
+class _Tally:
+    """The contribution of each group in one context, and the thread that they elect."""
+
+    contributions: Floats
+    decisions: int = 0
+    leader: int = UNBIASED
+
+
+class BiasedQ(TabularQ):
+    """Thread 0 sees everything; each other thread sees the context and one group."""
+
+    algorithm = 'biased_q'
+    settings_type = BiasedQSettings
+
+    def __init__(self, schema: Schema, settings: BiasedQSettings, seed: int) -> None:
+        super().__init__(schema, settings, seed)
+        self._tallies: dict[bytes, _Tally] = {}
+        self._unseen = _Tally(np.zeros(len(schema.sensor_groups)))
+        # A transition says what is legal only in the situation that follows it.
+        self._restricted: tuple[bytes, Bits] | None = None
+
+    def relevance_table(self) -> dict[str, dict[str, float]]:
+        """The degrees in each context seen so far."""
+        return {
+            self.schema.context_label(np.frombuffer(context, bool)): self._degrees(tally)
+            for context, tally in self._tallies.items()
+        }
+
+    def _scopes(self) -> list[Ints]:
+        context, groups = self.schema.context_bits, self.schema.sensor_groups.values()
+        return [*super()._scopes(), *(np.concatenate([context, bits]) for bits in groups)]
+
+    def _context(self, features: Bits) -> bytes:
+        return features[self.schema.context_bits].tobytes()
+
+    def _acting_thread(self, features: Bits, rows: list[int]) -> int:
+        leader = self._tallies.get(self._context(features), self._unseen).leader
+        return UNBIASED if leader == UNBIASED or self._is_mature(rows[UNBIASED]) else leader
+
+    def _is_mature(self, row: int) -> bool:
+        tries = self.table.visits[row].tolist()
+        return bool(sum(tries) >= self.settings.handover * len(tries))
+
+    def _is_rule(self, row: int, thread: int, seen: Bits) -> bool:
+        if thread == UNBIASED:
+            return self._acting_thread(seen, [row]) == UNBIASED
+        context = seen[: len(self.schema.context_bits)].tobytes()
+        return thread == self._tallies.get(context, self._unseen).leader
+
+    def _learning_rate(self, visits: Ints) -> float:
+        return float(self.settings.alpha)
+
+    def _learn(self, transition: Transition) -> None:
+        rows = np.array(self.table.find_or_add(transition.features))
+        self._compare_policies(transition.features, self.table.q.take(rows, 0))
+        self._update(rows, transition)
+        legal = transition.next_legal
+        self._restricted = (
+            None if legal is None else (transition.next_features.tobytes(), legal.copy())
+        )
+
+    def _compare_policies(self, features: Bits, q: Floats) -> None:
+        if self._restricted and self._restricted[0] == features.tobytes():
+            q = q.compress(self._restricted[1], 1)
+        policies = greedy_policies(q)
+        trace = match_trace(policies[UNBIASED], policies[1:])
+        context, window = self._context(features), self.settings.window
+        old = self._tallies.get(context, self._unseen)
+        self._tallies[context] = self._tally(
+            contribution(old.contributions, trace, old.decisions, window),
+            min(old.decisions + 1, window),
+        )
+
+    def _tally(self, contributions: Floats, decisions: int) -> _Tally:
+        if self.settings.control and len(contributions):
+            best = int(contributions.argmax())
+            if is_relevant(relevance_degree(contributions[best], decisions), self.settings.omega):  # type: ignore[arg-type]
+                return _Tally(contributions, decisions, best + 1)
+        return _Tally(contributions, decisions)
+
+    def _degrees(self, tally: _Tally) -> dict[str, float]:
+        degrees = relevance_degree(tally.contributions, tally.decisions).clip(0, 1)
+        return dict(zip(self.schema.sensor_groups, degrees.tolist()))
+
+    def _relevance(self, features: Bits) -> dict[str, float]:
+        return self._degrees(self._tallies.get(self._context(features), self._unseen))
+
+    def _state(self) -> Arrays:
+        situation, legal = self._restricted or (b'', np.zeros(0, bool))
+        return {
+            **super()._state(),
+            'contexts': np.array([np.frombuffer(context, bool) for context in self._tallies]),
+            'contributions': np.array([tally.contributions for tally in self._tallies.values()]),
+            'decisions': np.array([tally.decisions for tally in self._tallies.values()]),
+            'situation': np.frombuffer(situation, bool),
+            'legal': legal,
+        }
+
+    def _restore(self, arrays: Arrays) -> None:
+        super()._restore(arrays)
+        count, window = len(arrays['decisions']), self.settings.window
+        contexts = arrays['contexts'].astype(bool).reshape(count, len(self.schema.context_bits))
+        sums = arrays['contributions'].astype(float).reshape(count, len(self.schema.sensor_groups))
+        # The window may be shorter than the one that the checkpoint was made with.
+        self._tallies = {
+            context.tobytes(): self._tally(contributions * min(1, window / n), min(n, window))
+            for context, contributions, n in zip(contexts, sums, arrays['decisions'].tolist())
+        }
+        if arrays['situation'].size:
+            legal = arrays['legal'].astype(bool).reshape(len(self.schema.actions))
+            self._restricted = arrays['situation'].tobytes(), legal
