@@ -8,6 +8,7 @@ from clrl_ros.worlds.world import World
 
 TASKS = {
     'chase': 'clrl_ros.worlds.chase:Chase',
+    'tic_tac_toe': 'clrl_ros.worlds.tic_tac_toe.world:TicTacToe',
     'gym:ID': 'clrl_ros.worlds.gym_task:GymTask',
 }
 

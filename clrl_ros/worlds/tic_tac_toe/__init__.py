@@ -1,0 +1,1 @@
+"""Tic-tac-toe as Agostini and Celaya pose it."""
