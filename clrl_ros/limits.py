@@ -7,3 +7,4 @@ CHECKPOINT_BYTES = 1 << 30
 YAML_BYTES = 1 << 20
 YAML_DEPTH = 32
 YAML_VALUES = 200_000  # With aliases expanded.
+COMMAND_VALUES = 2_000_000  # In the messages of all a robot's actions, with parts multiplied out.

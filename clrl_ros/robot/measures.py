@@ -1,0 +1,139 @@
+"""One value taken from a message: a field, a joint, an angle or a scan sector. None is unknown."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from typing import Any
+
+import numpy as np
+
+from clrl_ros.learning.transition import Floats, Ints
+from clrl_ros.robot.field_path import getter
+from clrl_ros.yaml_file import Key
+
+Value = float | str | None
+ANGLES = ('roll', 'pitch', 'yaw')
+_EDGE = 1e-5  # rad; a beam on the edge of a sector belongs to it, whatever float32 makes of it
+
+
+class Sample:
+    """A message, with the work that its measures share."""
+
+    def __init__(self, message: Any, zero_is_clear: bool = False) -> None:
+        self.message = message
+        self._zero_is_clear = zero_is_clear
+
+    @cached_property
+    def ranges(self) -> Floats:
+        """A scan's ranges by REP 117: infinities stand, and an invalid beam becomes NaN."""
+        scan = self.message
+        with np.errstate(invalid='ignore'):  # drivers send signalling NaNs
+            ranges = np.array(scan.ranges, float)
+        zero = ranges == 0
+        outside = (ranges < scan.range_min) | (ranges > scan.range_max)
+        ranges[outside & np.isfinite(ranges)] = np.nan
+        ranges[zero] = np.inf if self._zero_is_clear else np.nan
+        return ranges
+
+
+@dataclass(frozen=True)
+class FieldValue:
+    """The value at a path."""
+
+    path: Key
+
+    @cached_property
+    def _get(self) -> Any:
+        return getter(self.path)
+
+    def read(self, sample: Sample) -> Value:
+        """Unknown where an array is too short, or the value is NaN."""
+        try:
+            value = self._get(sample.message)
+        except IndexError:
+            return None
+        if type(value) is not float:
+            if isinstance(value, np.generic):
+                value = value.item()
+            elif isinstance(value, bytes):
+                value = value[0]
+        return value if value == value else None
+
+
+@dataclass(frozen=True)
+class JointValue:
+    """The item of an array that stands where a joint's name does in the message's list of names."""
+
+    joint: str
+    names: str
+    path: Key
+
+    @cached_property
+    def _get(self) -> Any:
+        return getter(self.path)
+
+    def read(self, sample: Sample) -> Value:
+        """Unknown where the joint is missing, or its value is missing or NaN."""
+        try:
+            index = getattr(sample.message, self.names).index(self.joint)
+            value = float(self._get(sample.message)[index])
+        except (IndexError, ValueError):
+            return None
+        return value if value == value else None
+
+
+@dataclass(frozen=True)
+class Angle:
+    """Roll, pitch or yaw of a quaternion, about the fixed axes x, y and z (REP 103), in rad."""
+
+    angle: str
+    path: Key
+
+    @cached_property
+    def _get(self) -> Any:
+        return getter(self.path)
+
+    def read(self, sample: Sample) -> Value:
+        """Unknown for a quaternion of zeros or NaN, and for an IMU that says it has none."""
+        try:
+            quaternion = self._get(sample.message)
+        except IndexError:
+            return None
+        x, y, z, w = quaternion.x, quaternion.y, quaternion.z, quaternion.w
+        norm = x * x + y * y + z * z + w * w
+        covariance = getattr(sample.message, 'orientation_covariance', (0,))
+        if not 1e-12 < norm < math.inf or covariance[0] == -1:
+            return None
+        if self.angle == 'roll':
+            return math.atan2(2 * (w * x + y * z), w * w - x * x - y * y + z * z)
+        if self.angle == 'yaw':
+            return math.atan2(2 * (w * z + x * y), w * w + x * x - y * y - z * z)
+        return math.asin(max(-1.0, min(1.0, 2 * (w * y - z * x) / norm)))
+
+
+@dataclass(frozen=True)
+class SectorRange:
+    """The nearest return of a scan, counter-clockwise from `start` to `end` (rad), in metres."""
+
+    start: float
+    end: float
+
+    def read(self, sample: Sample) -> Value:
+        """Unknown where the sector holds no valid beam."""
+        scan, ranges = sample.message, sample.ranges
+        beams = _beams(self.start, self.end, scan.angle_min, scan.angle_increment, len(ranges))
+        nearest = float(np.fmin.reduce(ranges[beams], initial=np.nan))
+        return nearest if nearest == nearest else None
+
+
+@lru_cache(maxsize=1024)
+def _beams(start: float, end: float, first: float, increment: float, count: int) -> Ints:
+    if not math.isfinite(first + increment):
+        return np.empty(0, np.intp)
+    width = end - start if end > start else (end - start) % math.tau
+    turned = np.arange(count) * float(increment) + (float(first) - start + _EDGE)
+    turned -= math.tau * np.floor(turned / math.tau)
+    return np.flatnonzero(turned <= width + 2 * _EDGE)
+
+
+Measure = FieldValue | JointValue | Angle | SectorRange

@@ -1,0 +1,174 @@
+"""The task of a robot file: messages in; features, rewards, endings and commands out.
+
+It serves the bridge, bags and simulations alike. A message is any object with the attributes of
+its type, and `now` is the robot's clock in seconds.
+"""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from clrl_ros.errors import InputError, listed
+from clrl_ros.learning.transition import Bits
+from clrl_ros.robot.actions import Commands
+from clrl_ros.robot.measures import Sample
+from clrl_ros.robot.readings import Readings
+from clrl_ros.robot.rewards import MeasuredReward
+from clrl_ros.robot.robot_file import Robot
+from clrl_ros.worlds.world import Outcome
+
+
+def stamp_of(message: Any) -> float | None:
+    """When a message says that it was taken, in seconds; None if it does not say."""
+    stamp = getattr(getattr(message, 'header', None), 'stamp', None)
+    return getattr(stamp, 'sec', 0) + getattr(stamp, 'nanosec', 0) * 1e-9 or None
+
+
+class RobotTask:
+    """Call `restart`, then in turn `receive` (any number of times), `observe` and `apply`."""
+
+    def __init__(self, robot: Robot) -> None:
+        self.robot = robot
+        measured = robot.rewards.measured
+        self._sampled = [term for term in measured if term.use != 'sum']
+        self._summed = [term for term in measured if term.use == 'sum']
+        self._readings = Readings(robot, ((term.topic, term.measure) for term in self._sampled))
+        self._taken = dict.fromkeys(robot.sensors, -math.inf)
+        self.refused: dict[str, str] = {}
+        """Why the last message of a topic was not used."""
+        self.restart(-math.inf)
+
+    def restart(self, now: float) -> None:
+        """Start an episode. Readings taken until now are never used, but for latched ones."""
+        for topic, sensor in self.robot.sensors.items():
+            if not sensor.latched:
+                self._readings.topics[topic].forget()
+                self._taken[topic] = -math.inf
+        self._started = now
+        self._steps = 0
+        self._endings: set[str] = set()
+        self.pause(now)
+
+    def pause(self, now: float) -> None:
+        """Stop, and drop the step under way with its reward."""
+        self.action: int | None = None
+        """The action under way, which the next observation is credited to."""
+        self.commands: Commands = self.robot.actions.stop
+        """What belongs on the wire now."""
+        self.cut_by: str | None = None
+        """The guard or end feature that has stopped the action before its time."""
+        self._since = now
+        self._sum = 0.0
+
+    def apply(self, action: int, now: float) -> Commands:
+        """Begin a step, and return its commands."""
+        if self.action is None:
+            self._open_account()
+        self.action, self._since, self.cut_by = action, now, None
+        self.commands = self.robot.actions.commands[action]
+        self._protect(action)
+        return self.commands
+
+    def receive(self, topic: str, message: Any, now: float) -> bool:
+        """Take a message in; return whether it is a new reading."""
+        if self.action is not None:
+            for term in self._summed:
+                if term.topic == topic:
+                    self._sum += term.scale * _number(term.measure.read(Sample(message)))
+        sensor = self.robot.sensors.get(topic)
+        if sensor is None:
+            return False
+        stamp = stamp_of(message) if sensor.stamp and not sensor.latched else None
+        if stamp is not None and abs(now - stamp) > sensor.timeout:
+            side = 'behind' if stamp < now else 'ahead of'
+            self.refused[topic] = f'its stamps are {abs(now - stamp):.3g} s {side} the clock'
+            return False
+        taken = now if stamp is None else min(stamp, now)
+        if not sensor.latched and (taken <= self._started or taken < self._taken[topic]):
+            return False
+        is_new, self._taken[topic] = taken > self._taken[topic], taken
+        self.refused.pop(topic, None)
+        self._readings.topics[topic].update(message)
+        if self.action is not None:
+            self._protect(self.action)
+        return is_new
+
+    def awaited(self) -> list[str]:
+        """The topics that have no reading yet from after the last action or stop."""
+        return [
+            topic
+            for topic, sensor in self.robot.sensors.items()
+            if self._taken[topic]
+            <= (self._since if sensor.wait and not sensor.latched else -math.inf)
+        ]
+
+    def unknown(self) -> list[str]:
+        """The features and rewards that the latest readings leave unknown."""
+        names = [name for topic in self._readings.topics.values() for name in topic.unknown()]
+        names += [f'the reward from {t.topic}' for t in self._sampled if math.isnan(self._value(t))]
+        if not math.isfinite(self._sum):
+            names += [f'the reward from {term.topic}' for term in self._summed]
+        return names
+
+    def observe(self) -> Outcome:
+        """End the step. With no action under way, just look."""
+        if topics := self.awaited():
+            raise InputError(f'no reading since the last action on {listed(topics)}')
+        if names := self.unknown():
+            raise InputError(f'unknown: {listed(names)}')
+        for feature in self._endings:
+            self._readings.hold(feature)
+        reward = 0.0
+        if self.action is not None:
+            reward = self._reward(self.action)
+            self._open_account()
+            self._steps += 1
+        episode = self.robot.episode
+        terminated = any(map(self._readings.is_on, episode.end))
+        truncated = not terminated and self._steps >= (episode.steps or math.inf)
+        features = self._readings.bits(self.robot.schema.features)
+        return Outcome(features, reward, terminated, truncated, self._legal())
+
+    def _protect(self, action: int) -> None:
+        """Stop for the rest of the step once a guard forbids its action or the episode is over."""
+        is_on = self._readings.is_on
+        self._endings.update(filter(is_on, self.robot.episode.end))
+        guards = self.robot.actions.guards
+        causes = [
+            *self._endings,
+            *(g.feature for g in guards if g.forbidden[action] and is_on(g.feature)),
+        ]
+        if causes and not self.cut_by:
+            self.cut_by, self.commands = causes[0], self.robot.actions.stop
+
+    def _legal(self) -> Bits:
+        legal = np.ones(len(self.robot.actions.names), bool)
+        for guard in self.robot.actions.guards:
+            if self._readings.is_on(guard.feature):
+                legal &= ~guard.forbidden
+        return legal
+
+    def _value(self, term: MeasuredReward) -> float:
+        return _number(self._readings.topics[term.topic].value(term.measure))
+
+    def _open_account(self) -> None:
+        """From here on, rewards go to the next observation."""
+        self._sum = 0.0
+        self._before = [self._value(term) for term in self._sampled]
+
+    def _reward(self, action: int) -> float:
+        total = self._sum
+        for term, before in zip(self._sampled, self._before):
+            total += term.amount(self._value(term), before)
+        for fixed in self.robot.rewards.fixed:
+            if (fixed.actions is None or fixed.actions[action]) and (
+                fixed.feature is None or self._readings.is_on(fixed.feature)
+            ):
+                total += fixed.value
+        return total
+
+
+def _number(value: Any) -> float:
+    """A measured value as a part of a reward, where an infinity is as unusable as an unknown."""
+    return float(value) if value is not None and math.isfinite(value) else math.nan
