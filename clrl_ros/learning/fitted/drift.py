@@ -1,0 +1,48 @@
+"""Noticing that the world has changed, and trusting older experience only as far as it agrees."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from clrl_ros.learning.fitted.evidence import centred
+from clrl_ros.learning.transition import Floats, Ints
+
+MAX_CHANGES = 4
+SIGNIFICANT = 6.0
+
+
+def disagreement(
+    targets: Floats, pairs: Ints, new: Floats, old: Floats
+) -> tuple[float, float]:
+    """Compare the mean targets of the pairs under two weightings of the records.
+
+    Returns the variance of their true differences over that of the noise, and its z-score.
+    """
+    counts = np.array([np.bincount(pairs, weights) for weights in (new, old)])
+    both = (counts > 0.5).all(0)
+    if not both.any():
+        return 0.0, 0.0
+    squares = sum(weights @ centred(targets, weights, pairs) ** 2 for weights in (new, old))
+    noise = (squares + 1e-3 * targets.var() + 1e-12) / (np.maximum(counts - 1, 0).sum() + 1e-3)
+    sums = np.array([np.bincount(pairs, weights * targets) for weights in (new, old)])
+    means, precision = sums[:, both] / counts[:, both], 1 / (1 / counts[:, both]).sum(0)
+    excess = (precision * (means[0] - means[1]) ** 2 / noise - 1).sum()
+    return max(float(excess / precision.sum()), 0.0), float(excess / np.sqrt(2 * both.sum()))
+
+
+def weigh(targets: Floats, pairs: Ints, steps: Ints, changes: Sequence[int]) -> Floats:
+    """The weight of each record, given the steps at which the world changed."""
+    era = np.searchsorted(changes, steps, side='right')
+    weights = (era == len(changes)).astype(float)
+    for older in reversed(range(len(changes))):
+        old = (era == older).astype(float)
+        ratio, _ = disagreement(targets, pairs, weights, old)
+        weights += old / (1 + min(ratio, 1e3) * np.bincount(pairs, old)[pairs])
+    return weights
+
+
+def confirmed(targets: Floats, pairs: Ints, steps: Ints, changes: list[int], alarm: int) -> list[int]:
+    """The changes, with the step of an alarm added if the records since then differ clearly."""
+    old = (steps < alarm) & (steps >= max(changes, default=0))
+    ratio, score = disagreement(targets, pairs, (steps >= alarm).astype(float), old.astype(float))
+    return [*changes, alarm][-MAX_CHANGES:] if score > SIGNIFICANT and ratio > 0.15 else changes

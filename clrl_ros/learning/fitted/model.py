@@ -1,0 +1,62 @@
+"""All that a refit produces, and its form in a checkpoint."""
+
+import json
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+import numpy as np
+
+from clrl_ros.learning.checkpoint import Arrays
+from clrl_ros.learning.fitted.policy import Policy
+from clrl_ros.learning.fitted.reading import Lexicon
+from clrl_ros.learning.fitted.regression import Spreads
+from clrl_ros.learning.fitted.tables import Grid, Table
+from clrl_ros.learning.fitted.variables import Variable
+
+_POLICY_ARRAYS = ('keys', 'weights', 'doubts', 'confidences', 'means', 'scales')
+
+
+@dataclass
+class Model:
+    """The policy, and what the next refit starts from."""
+
+    policy: Policy
+    grown: list[Table] = field(default_factory=list)
+    priors: dict[str, float] = field(default_factory=dict)
+    """The prior variance of the weights of each family of tables."""
+    spreads: Spreads = Spreads()
+    changes: list[int] = field(default_factory=list)
+    """The steps at which the world changed."""
+    deterministic: bool = False
+    relevance: dict[str, dict[str, float]] = field(default_factory=dict)
+    """The degrees above zero, by context."""
+
+    @classmethod
+    def untrained(cls, actions: int) -> 'Model':
+        """A model whose values are all zero."""
+        zeros = np.zeros((1, actions), np.float32)
+        keys = np.zeros(0, np.uint64)
+        return cls(Policy(Lexicon({}), [Grid()], keys, zeros, zeros, zeros, np.zeros(1), np.ones(1)))
+
+    def arrays(self) -> Arrays:
+        """The policy's arrays, and the rest as JSON."""
+        policy = self.policy
+        data = {**vars(self), 'policy': {'lexicon': asdict(policy.lexicon), 'grids': policy.grids}}
+        text = np.frombuffer(json.dumps(data).encode(), np.uint8)
+        return {'structure': text, **{name: getattr(policy, name) for name in _POLICY_ARRAYS}}
+
+    @classmethod
+    def from_arrays(cls, arrays: Arrays) -> 'Model':
+        """The reverse of `arrays`."""
+        data = json.loads(arrays['structure'].tobytes())
+        lexicon = Lexicon(**data['policy']['lexicon'])
+        lexicon.variables = {name: Variable(*item) for name, item in lexicon.variables.items()}
+        grids = [_grid(*grid) for grid in data['policy']['grids']]
+        data['policy'] = Policy(lexicon, grids, **{name: arrays[name] for name in _POLICY_ARRAYS})
+        data['grown'] = [Table(_grid(*grid), tuple(parts)) for grid, parts in data['grown']]
+        data['spreads'] = Spreads(*data['spreads'])
+        return cls(**data)
+
+
+def _grid(guard: list[Any], variables: list[str]) -> Grid:
+    return Grid(tuple((name, value) for name, value in guard), tuple(variables))

@@ -1,0 +1,124 @@
+"""The fitted views, arranged for quick answers."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from clrl_ros.learning.explanation import View
+from clrl_ros.learning.fitted.keys import Keys, find, key_of
+from clrl_ros.learning.fitted.reading import Lexicon, Reader
+from clrl_ros.learning.fitted.tables import Grid
+from clrl_ros.learning.transition import Bits, Floats, Ints
+
+CACHED = 4_096
+
+
+class Situation(NamedTuple):
+    """What the policy makes of one observation; `doubt` is each action's variance over `scale`²."""
+
+    values: Floats
+    doubt: Floats
+    scale: float
+    state: int
+    context: int
+
+
+def salt_of(grid: Grid) -> np.uint64:
+    """What sets the keys of a grid's views apart from those of all other grids."""
+    return key_of(repr((list(map(list, grid.guard)), list(grid.variables))))
+
+
+@dataclass
+class Policy:
+    """Q is the context's mean plus its scale times the sum of the weights of the active views.
+
+    The last grids are the memory, one for each context. The last row of the arrays that are
+    indexed by view is zero, and stands for any view that is not known.
+    """
+
+    lexicon: Lexicon
+    grids: list[Grid]
+    keys: Keys
+    weights: NDArray[np.float32]
+    doubts: NDArray[np.float32]
+    confidences: NDArray[np.float32]
+    means: Floats
+    scales: Floats
+
+    @cached_property
+    def reader(self) -> Reader:
+        """Reads the variables that the views use."""
+        return Reader(self.lexicon)
+
+    @cached_property
+    def _hashing(self) -> tuple[Keys, Keys]:
+        column = {name: index for index, name in enumerate(self.reader.names)}
+        multipliers = np.zeros((len(column), len(self.grids)), np.uint64)
+        for index, grid in enumerate(self.grids):
+            for name in grid.names:
+                multipliers[column[name], index] = key_of(name)
+        return multipliers, np.array([salt_of(grid) for grid in self.grids], np.uint64)
+
+    @cached_property
+    def _cache(self) -> dict[bytes, Situation]:
+        return {}
+
+    def _look_up(self, bits: NDArray[Any]) -> tuple[Ints, Keys, Ints]:
+        values = self.reader.read(bits)
+        multipliers, salts = self._hashing
+        keys = values @ multipliers + salts
+        return values[:, self.reader.context_column].astype(np.intp), keys, find(self.keys, keys)
+
+    def values(self, bits: NDArray[Any]) -> Floats:
+        """The action values of each row of `features[:, reader.bits]`."""
+        contexts, _, views = self._look_up(bits)
+        sums = np.zeros((len(views), self.weights.shape[1]))
+        for view in views.T:
+            sums += self.weights[view]
+        return self.means[contexts, None] + self.scales[contexts, None] * sums
+
+    def situation(self, features: Bits) -> Situation:
+        """Look one observation up."""
+        bits = features[self.reader.bits]
+        found = self._cache.get(code := bits.tobytes())
+        if found is None:
+            if len(self._cache) * self.weights.shape[1] > 16 * CACHED:
+                self._cache.clear()
+            (context,), (keys,), (views,) = self._look_up(bits[None])
+            scale = float(self.scales[context])
+            found = self._cache[code] = Situation(
+                self.means[context] + scale * self.weights[views].sum(0, dtype=float),
+                self.doubts[views].sum(0, dtype=float),
+                scale,
+                int(keys[context - len(self.means)]),
+                int(context),
+            )
+        return found
+
+    def explain(self, features: Bits, action: int, name: str) -> list[View]:
+        """The context's mean, then the active views with their share of an action's value."""
+        bits = features[self.reader.bits][None]
+        values = dict(zip(self.reader.names, self.reader.read(bits)[0].tolist(), strict=True))
+        (context,), _, (views,) = self._look_up(bits)
+        scale, lexicon = self.scales[context], self.lexicon
+
+        def conditions(names: tuple[str, ...]) -> tuple[str, ...]:
+            variables = lexicon.resolve(names, context)
+            return tuple(c for v in variables for c in lexicon.variables[v].labels[values[v]])
+
+        found = [
+            View(
+                conditions(grid.names),
+                name,
+                float(scale * self.weights[view, action]),
+                float(scale * self.doubts[view, action] ** 0.5),
+                float(self.confidences[view, action]),
+            )
+            for grid, view in zip(self.grids, views, strict=True)
+            if self.weights[view, action]
+        ]
+        mean = View(conditions((' context',)), name, float(self.means[context]))
+        return [mean, *sorted(found, key=lambda view: -abs(view.value))]

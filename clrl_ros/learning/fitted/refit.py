@@ -1,0 +1,105 @@
+"""One refit: from the stored experience and the previous model to the next model."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from clrl_ros.learning.checkpoint import Arrays
+from clrl_ros.learning.fitted import drift, summary
+from clrl_ros.learning.fitted.experience import Batch, Records, thinned
+from clrl_ros.learning.fitted.fit import Fit
+from clrl_ros.learning.fitted.growth import MAX_TABLE, Growth
+from clrl_ros.learning.fitted.keys import crossed, numbered
+from clrl_ros.learning.fitted.model import Model
+from clrl_ros.learning.fitted.structure import Structure
+from clrl_ros.learning.schema import Schema
+from clrl_ros.learning.transition import Bits, Floats, Ints
+from clrl_ros.settings import Settings, setting
+
+
+@dataclass(frozen=True)
+class FittedSettings(Settings):
+    """The same defaults serve every task."""
+
+    gamma: float = setting(0.99, 'Discount factor.', 0.0, 1.0)
+    epsilon: float = setting(0.02, 'Share of random actions in the long run.', 0.0, 1.0)
+    capacity: int = setting(40_000, 'Transitions kept.', 1_000, 1_000_000)
+    max_weights: int = setting(1_200, 'Weights in all tables together.', 100, 10_000)
+
+
+class Job(NamedTuple):
+    """All that a refit depends on, so that another process can do it."""
+
+    schema: Schema
+    settings: FittedSettings
+    seed: int
+    records: Records
+    model: Arrays
+    alarm: int | None
+    """The step since which outcomes have been worse than predicted."""
+    capacity: int
+
+
+class Result(NamedTuple):
+    """The next model, the plan for exploring, and which of the job's records to keep."""
+
+    model: Arrays
+    curiosity: Arrays
+    keep: Bits
+
+
+def _outlook(batch: Batch, model: Model) -> tuple[Floats, Ints, Floats]:
+    """By the previous policy: the value after each record, its pair, and its scale."""
+    policy = model.policy
+    bits = batch.observations[policy.reader.bits]
+    packed = np.ascontiguousarray(np.packbits(np.pad(bits, ((0, 1), (0, 0))), axis=0).T)
+    _, first, index = np.unique(packed.view(f'V{packed.shape[1]}').ravel(), return_index=True, return_inverse=True)
+    bits, before, after = bits[:, first].T, index[: batch.size], index[batch.size :]
+    values = policy.values(bits)[after]
+    ahead = np.where(batch.legal('next_legal', slice(None)), values, -np.inf).max(1)
+    contexts, keys, _ = policy._look_up(bits)
+    states = numbered(keys[np.arange(len(keys)), contexts - len(policy.means)])
+    return ahead, crossed(states[before], batch.action), policy.scales[contexts[before]]
+
+
+def refit(job: Job) -> Result:
+    """Find the causes, fit the values, drop and grow tables, and fit again."""
+    batch, settings, previous = Batch(job.records, job.schema), job.settings, Model.from_arrays(job.model)
+    rng = np.random.default_rng([job.seed, int(batch.step[-1])])
+    unit = float(np.abs(batch.reward).max()) or 1.0
+    batch.reward /= unit
+    ahead, pairs, scales = _outlook(batch, previous)
+    ahead /= unit
+    targets = (batch.reward + settings.gamma * ~batch.terminated * ahead) / (scales / unit)
+    changes = [step for step in previous.changes if step > batch.step[0]]
+    if job.alarm is not None:
+        changes = drift.confirmed(targets, pairs, batch.step, changes, job.alarm)
+    weights = drift.weigh(targets, pairs, batch.step, changes)
+
+    structure = Structure(batch, previous.policy.lexicon, weights, max(changes, default=0))
+    grown = [table for table in previous.grown if structure.valid(table)]
+    fit = Fit(batch, structure, grown, settings.max_weights)
+    fit.solve(weights, settings.gamma, ahead, previous.priors, previous.spreads, 1)
+
+    needless = fit.needless()
+    kept = [table for table in grown if table in fit.families and table not in needless]
+    growth = Growth(batch, structure.columns, structure.actions, fit.errors(), weights)
+    kept += growth.grow([*structure.tables, *kept], fit.room, rng)
+    ahead, priors, spreads = fit.values.ahead, fit.priors, fit.spreads
+    if kept != grown:
+        fit = Fit(batch, structure, kept, settings.max_weights)
+    fit.solve(weights, settings.gamma, ahead, priors, spreads, 1 + (kept != grown))
+
+    policy = fit.policy(unit)
+    model = Model(
+        policy,
+        kept,
+        fit.priors,
+        fit.spreads,
+        changes,
+        structure.deterministic,
+        summary.relevance(policy, batch, rng),
+    )
+    keep = thinned(fit.graph.pair, job.capacity) if batch.size > job.capacity else np.ones(batch.size, bool)
+    return Result(model.arrays(), fit.curiosity().arrays(), keep)

@@ -1,0 +1,114 @@
+"""Bayesian ridge regression of standardised targets on the tables and the memory.
+
+The target of a pair is the sum of its tables' weights, of a memory weight for its state and one
+for itself, and of noise. The memory's weights may be many, so they are solved in closed form.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+from scipy.linalg import lapack
+
+from clrl_ros.learning.fitted.layout import Graph, Layout
+from clrl_ros.learning.transition import Floats
+
+
+class Spreads(NamedTuple):
+    """The variances of the noise, and of the memory's weights for states and for pairs."""
+
+    noise: float = 0.7
+    state: float = 0.1
+    pair: float = 0.02
+
+
+class Solution(NamedTuple):
+    """The posterior means, and each pair's precision-weighted residual."""
+
+    weights: Floats
+    state: Floats
+    pair: Floats
+    residual: Floats
+
+
+def _inverse(matrix: Floats) -> Floats:
+    factor, failed = lapack.dpotrf(matrix.T, lower=True, overwrite_a=True)
+    if failed:
+        raise np.linalg.LinAlgError('the regression is singular')
+    lower = lapack.dpotri(factor, lower=True, overwrite_c=True)[0]
+    full: Floats = lower + lower.T
+    np.fill_diagonal(full, lower.diagonal())
+    return full
+
+
+class Regression:
+    """Factorised once for given prior variances, then solved for many targets."""
+
+    def __init__(
+        self, graph: Graph, layout: Layout, counts: Floats, priors: Floats, spreads: Spreads
+    ) -> None:
+        self.graph, self.layout, self.counts = graph, layout, counts
+        self.priors, self.spreads = priors, spreads
+        self._precision = 1 / (spreads.pair + spreads.noise / counts)
+        self._state_precision = np.bincount(graph.pair_state, self._precision, graph.states)
+        self._state_variance = 1 / (1 / spreads.state + self._state_precision)
+        design, self._transposed = layout.design, layout.design.T.tocsr()
+        pairs = np.arange(len(counts))
+        weighted = sparse.csr_array((self._precision, (pairs, pairs))) @ design
+        by_state = (self._precision * self._state_variance[graph.pair_state] ** 0.5, (graph.pair_state, pairs))
+        pooled = sparse.csr_array(by_state, (graph.states, len(pairs))) @ design
+        gram = (self._transposed @ weighted).toarray() - (pooled.T @ pooled).toarray()
+        gram[np.diag_indices(len(gram))] += 1 / priors
+        self.covariance = _inverse(gram)
+
+    def _whitened(self, targets: Floats) -> Floats:
+        state = self.graph.pair_state
+        sums = np.bincount(state, self._precision * targets, self.graph.states)
+        return self._precision * (targets - (self._state_variance * sums)[state])
+
+    def solve(self, targets: Floats) -> Solution:
+        """Fit the mean target of each pair."""
+        weights = self.covariance @ (self._transposed @ self._whitened(targets))
+        residual = self._whitened(targets - self.layout.design @ weights)
+        state = self.spreads.state * np.bincount(self.graph.pair_state, residual, self.graph.states)
+        return Solution(weights, state, self.spreads.pair * residual, residual)
+
+    def freedom(self) -> Floats:
+        """The share of each weight that the data determine, rather than the prior."""
+        return np.clip(1 - self.covariance.diagonal() / self.priors, 0, 1)
+
+    def better_spreads(self, solution: Solution, scatter: float) -> Spreads:
+        """MacKay's evidence update; `scatter` is the sum of squares within the pairs."""
+        old, counts, state = self.spreads, self.counts, self.graph.pair_state
+        left = max(1 - self.freedom().sum() / len(counts), 0.05)
+        trace = left * self._precision * (1 - self._precision * self._state_variance[state])
+        state_freedom = left * (self._state_precision * self._state_variance).sum()
+        noise_freedom = np.maximum(counts - 1, 0).sum() + old.noise * (trace / counts).sum()
+        noise_squares = scatter + old.noise**2 * (solution.residual**2 / counts).sum()
+        first = Spreads()
+        return Spreads(
+            max(float((noise_squares + 0.05) / (noise_freedom + 0.1)), 1e-6),
+            float((solution.state @ solution.state + first.state) / (state_freedom + 1)),
+            float((solution.pair @ solution.pair + first.pair) / (old.pair * trace.sum() + 1)),
+        )
+
+    def needless(self, solution: Solution, removable: list[int]) -> list[int]:
+        """Drop, worst first, the tables that the evidence is against; return their indices."""
+        spans = {index: self.layout.spans[index] for index in removable}
+        weights, covariance = solution.weights.copy(), self.covariance.copy()
+
+        def log_odds(index: int) -> float:
+            span = spans[index]
+            block, own = covariance[span, span], weights[span]
+            occam = np.linalg.slogdet(block / self.priors[span])[1]
+            return float(own @ np.linalg.solve(block, own) + occam) / 2
+
+        dropped = []
+        for odds, index in sorted((log_odds(index), index) for index in spans):
+            if odds < 1 and log_odds(index) < 1:
+                span = spans[index]
+                gain = np.linalg.solve(covariance[span, span], covariance[span]).T
+                weights -= gain @ weights[span]
+                covariance -= gain @ covariance[span]
+                dropped.append(index)
+        return dropped

@@ -1,0 +1,79 @@
+"""Tables of views, and the parts of actions that they are crossed with."""
+
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+
+from clrl_ros.learning.fitted.keys import crossed
+from clrl_ros.learning.fitted.reading import CONTEXT, Columns
+from clrl_ros.learning.schema import Schema
+from clrl_ros.learning.transition import Ints
+
+Guard = tuple[tuple[str, int], ...]
+
+
+class Grid(NamedTuple):
+    """One view for each combination of the `variables`, wherever the `guard` holds.
+
+    With no variables, it is the single view that the guard spells.
+    """
+
+    guard: Guard = ()
+    variables: tuple[str, ...] = ()
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        """Every variable that it looks at."""
+        return (*(name for name, _ in self.guard), *self.variables)
+
+    def applies(self, context: int) -> bool:
+        """Whether it can hold in a context."""
+        return dict(self.guard).get(CONTEXT, context) == context
+
+    def crossed(self, *variables: str) -> 'Grid':
+        """The grid with more variables."""
+        return Grid(self.guard, tuple(sorted({*self.variables, *variables})))
+
+    def cells(self, columns: Columns, rows: Ints) -> tuple[Ints, Ints]:
+        """The positions in `rows` at which the guard holds, and the numbered cell of each."""
+        inside = np.arange(len(rows))
+        for name, value in self.guard:
+            inside = inside[columns[name][rows[inside]] == value]
+        cells = np.zeros(len(inside), np.intp)
+        for name in self.variables:
+            cells = crossed(cells, columns[name][rows[inside]])
+        return inside, cells
+
+
+class Table(NamedTuple):
+    """A weight for each view of a grid and each combination of some parts of the action."""
+
+    grid: Grid = Grid()
+    parts: tuple[int, ...] = ()
+
+
+class Actions:
+    """The parts of the actions. Actions whose names show no parts are their own single part."""
+
+    def __init__(self, schema: Schema) -> None:
+        split = [dict(p.partition('=')[::2] for p in name.split(',')) for name in schema.actions]
+        self.names = sorted(split[0])
+        if len(self.names) > 1 and all(sorted(parts) == self.names for parts in split):
+            values = [[parts[name] for parts in split] for name in self.names]
+            self.parts = [np.unique(part, return_inverse=True)[1] for part in values]
+        else:
+            self.names, self.parts = [''], [np.arange(len(split))]
+        self.size = len(split)
+        self.levels = cache(self._levels)
+
+    def _levels(self, parts: tuple[int, ...]) -> Ints:
+        """Each action's numbered combination of some parts."""
+        levels = np.zeros(self.size, np.intp)
+        for part in parts:
+            levels = crossed(levels, self.parts[part])
+        return levels
+
+    def tables(self, grid: Grid) -> list[Table]:
+        """A grid's table that all actions share, and its table for each part."""
+        return [Table(grid), *(Table(grid, (part,)) for part in range(len(self.parts)))]
