@@ -1,0 +1,1 @@
+"""The protocol and thin ROS 2 nodes. Only this package imports rclpy."""

@@ -1,0 +1,79 @@
+"""The world's side of the protocol, shared by simulated worlds and the robot bridge."""
+
+import time
+import uuid
+from collections.abc import Callable
+
+from diagnostic_msgs.msg import DiagnosticArray
+from rclpy.node import Node
+from std_msgs.msg import String
+
+from clrl_ros.errors import InputError
+from clrl_ros.learning.observation import Observation, observation_values, parse_answer, schema_text
+from clrl_ros.learning.schema import Schema
+from clrl_ros.nodes.messages import LATCHED, RELIABLE, stamped, status
+from clrl_ros.nodes.process import steady_timer
+from clrl_ros.worlds.world import Outcome
+
+_REPEAT_AFTER = 0.05
+
+
+class LearnerLink:
+    """Publishes the schema and observations, and repeats an observation until it is answered.
+
+    `on_action` is called at most once an observation, only for the latest, with a legal action.
+    """
+
+    def __init__(
+        self,
+        node: Node,
+        schema: Schema,
+        period: float | None,
+        on_action: Callable[[int], None],
+        complain: Callable[[str], None],
+    ) -> None:
+        self.run, self.step = uuid.uuid4().hex[:12], -1
+        self._node, self._schema = node, schema
+        self._on_action, self._complain = on_action, complain
+        self._pending: tuple[Observation, DiagnosticArray] | None = None
+        self._asked_at = 0.0
+        announcer = node.create_publisher(String, 'schema', LATCHED)
+        announcer.publish(String(data=schema_text(schema, period)))
+        self._publisher = node.create_publisher(DiagnosticArray, 'observation', RELIABLE)
+        node.create_subscription(DiagnosticArray, 'action', self._receive, RELIABLE)
+        steady_timer(node, _REPEAT_AFTER, self._repeat)
+
+    @property
+    def waited(self) -> float:
+        """Seconds, on the steady clock, that the latest observation has gone unanswered; else 0."""
+        return time.monotonic() - self._asked_at if self._pending else 0.0
+
+    def publish(self, outcome: Outcome, applied: int | None = None) -> None:
+        """Publish the next observation. Leave out `applied` at a start and after a pause."""
+        self.step += 1
+        observation = Observation(self.run, self.step, applied=applied, **outcome._asdict())
+        values = observation_values(observation, self._schema)
+        message = stamped(self._node, status('observation', values))
+        self._pending = (observation, message) if observation.needs_answer else None
+        self._asked_at = time.monotonic()
+        self._publisher.publish(message)
+
+    def withdraw(self) -> None:
+        """Stop repeating the latest observation, and ignore its answer."""
+        self._pending = None
+
+    def _repeat(self) -> None:
+        if self._pending and self.waited >= _REPEAT_AFTER:
+            self._publisher.publish(self._pending[1])
+
+    def _receive(self, message: DiagnosticArray) -> None:
+        if self._pending is None:
+            return
+        try:
+            action = parse_answer(message, self._pending[0], self._schema)
+        except InputError as error:
+            self._complain(f'ignoring an answer: {error}')
+            return
+        if action is not None:
+            self._pending = None
+            self._on_action(action)

@@ -1,0 +1,87 @@
+"""Starting, spinning and ending the nodes of a process.
+
+A node does its last work, such as a stop command or a save, in `destroy_node`. That runs on
+SIGINT, SIGTERM, SIGHUP and any exception, while the node can still publish.
+"""
+
+import signal
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+
+import rclpy
+from rclpy.clock import Clock, ClockType
+from rclpy.experimental import EventsExecutor
+from rclpy.impl.implementation_singleton import rclpy_implementation
+from rclpy.node import Node
+from rclpy.signals import SignalHandlerOptions
+from rclpy.timer import Timer
+
+from clrl_ros.errors import InputError
+from clrl_ros.nodes.environment import REFUSED, confine_to_this_machine
+
+_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+# Python handles a signal only between waits, so this bounds the time to react to one.
+_LONGEST_WAIT = 0.02
+_exits: list[InputError | None] = []
+
+
+def request_exit(error: InputError | None = None) -> None:
+    """End the process's spin once the present callback returns; it then raises the error."""
+    _exits.append(error)
+
+
+def steady_timer(node: Node, period: float, callback: Callable[[], object]) -> Timer:
+    """A timer that runs on, whatever /clock or the system's time does."""
+    return node.create_timer(period, callback, clock=Clock(clock_type=ClockType.STEADY_TIME))
+
+
+class Process:
+    """The nodes of one process, on one thread."""
+
+    def __init__(self, cleanup: ExitStack) -> None:
+        self._cleanup = cleanup
+        self._executor = EventsExecutor()
+
+    def add(self, node: Node) -> None:
+        """Spin a node. Nodes are destroyed in reverse order, so add a robot's bridge last."""
+        self._cleanup.callback(node.destroy_node)
+        self._cleanup.callback(self._executor.remove_node, node)
+        self._executor.add_node(node)
+
+    def spin(self) -> None:
+        """Run callbacks until a signal or `request_exit`."""
+        while not _exits:
+            self._executor.spin_once(_LONGEST_WAIT)
+        if error := next(filter(None, _exits), None):
+            raise error
+
+
+@contextmanager
+def ros_process(arguments: Sequence[str] | None = None) -> Iterator[Process]:
+    """Start ROS with these arguments (default: the command line's), and end it in order."""
+    _exits.clear()
+    with ExitStack() as cleanup:
+        for number in _SIGNALS:
+            previous = signal.signal(number, lambda *_: request_exit())
+            cleanup.callback(signal.signal, number, previous)
+        try:
+            rclpy.init(args=arguments, signal_handler_options=SignalHandlerOptions.NO)
+        except (rclpy_implementation.RCLError, rclpy_implementation.UnknownROSArgsError) as error:
+            raise InputError(f'cannot start ROS: {error}') from error
+        cleanup.callback(rclpy.shutdown)
+        yield Process(cleanup)
+
+
+def run_node(make_node: Callable[[], Node], simulation: bool = False) -> int:
+    """Be the `main` of a node's executable, and return its exit code."""
+    if simulation:
+        confine_to_this_machine()
+    try:
+        with ros_process() as process:
+            process.add(make_node())
+            process.spin()
+    except (InputError, OSError) as error:
+        print(f'[ERROR] {error}', file=sys.stderr)
+        return REFUSED
+    return 0

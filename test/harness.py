@@ -1,0 +1,153 @@
+"""Real nodes in real processes on a private ROS domain, and a node of the test's own."""
+
+import fcntl
+import json
+import os
+import signal
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import ExitStack, suppress
+from pathlib import Path
+
+import rclpy
+from rcl_interfaces.srv import SetParameters
+from rclpy.executors import SingleThreadedExecutor
+from rclpy.parameter import Parameter
+from rclpy.signals import SignalHandlerOptions
+
+from clrl_ros.nodes.messages import RELIABLE
+
+PATIENCE = 60.0
+"""Seconds after which a wait fails. Passing tests never wait this long."""
+
+_DOMAINS = range(55, 102)
+
+
+def values_of(message):
+    """The keys and values of a DiagnosticArray's first status."""
+    return {pair.key: pair.value for pair in message.status[0].values}
+
+
+def node_command(executable, namespace='', **parameters):
+    """The command line that runs one of the package's nodes."""
+    command = [sys.executable, '-m', f'clrl_ros.nodes.{executable}', '--ros-args']
+    for name, value in parameters.items():
+        command += ['-p', f'{name}:={json.dumps(value, default=str, ensure_ascii=False)}']
+    return command + ['-r', f'__ns:=/{namespace}'] * bool(namespace)
+
+
+class Process(subprocess.Popen):
+    """A process in a session of its own, whose output goes to a file."""
+
+    def __init__(self, command, log, **options):
+        self.log = log
+        with log.open('wb') as file:
+            streams = {'stdin': subprocess.DEVNULL, 'stdout': file, 'stderr': file}
+            super().__init__(command, start_new_session=True, **streams, **options)
+
+    @property
+    def output(self):
+        return self.log.read_text(errors='replace')
+
+    def stop(self, number=signal.SIGINT):
+        """Send a signal, and return the exit code."""
+        self.send_signal(number)
+        return self.wait(PATIENCE)
+
+    def end(self):
+        """End the process and its children, gently first: a killed node litters /dev/shm."""
+        self.send_signal(signal.SIGCONT)
+        self.send_signal(signal.SIGINT)
+        with suppress(subprocess.TimeoutExpired):
+            self.wait(10)
+        with suppress(ProcessLookupError):
+            os.killpg(self.pid, signal.SIGKILL)
+        self.wait()
+
+
+class Ros(ExitStack):
+    """`node` is the test's own; its callbacks run while `wait_until` or `spin_for` does."""
+
+    def __init__(self, folder):
+        super().__init__()
+        self.folder, self.processes = Path(folder), []
+        domain = self._claim_domain()
+        self.environment = {
+            'ROS_DOMAIN_ID': str(domain),
+            'ROS_AUTOMATIC_DISCOVERY_RANGE': 'LOCALHOST',
+            'ROS_STATIC_PEERS': '',
+            'ROS_HOME': str(self.folder / 'ros_home'),
+        }
+        os.environ.update(self.environment)
+        context = rclpy.Context()
+        rclpy.init(args=[], context=context, signal_handler_options=SignalHandlerOptions.NO)
+        self.callback(context.shutdown)
+        self.node = rclpy.create_node('test', context=context)
+        self.callback(self.node.destroy_node)
+        self.executor = SingleThreadedExecutor(context=context)
+        self.callback(self.executor.shutdown)
+        self.executor.add_node(self.node)
+
+    def start(self, executable, namespace='', **parameters):
+        """Start one of the package's nodes."""
+        return self.run(*node_command(executable, namespace, **parameters))
+
+    def run(self, *command, **options):
+        """Start any command, in the test's folder."""
+        log = self.folder / f'process{len(self.processes)}.log'
+        process = Process(list(map(str, command)), log, cwd=self.folder, **options)
+        self.processes.append(process)
+        self.callback(process.end)
+        return process
+
+    def listen(self, topic, kind, qos=RELIABLE):
+        """The list to which a topic's messages are added."""
+        messages = []
+        self.node.create_subscription(kind, topic, messages.append, qos)
+        return messages
+
+    def publisher(self, topic, kind, qos=RELIABLE, subscribers=1):
+        """A publisher, once that many subscribers have matched it."""
+        publisher = self.node.create_publisher(kind, topic, qos)
+        self.wait_until(lambda: publisher.get_subscription_count() >= subscribers)
+        return publisher
+
+    def call(self, service, kind, **request):
+        """Call a service, once it is there, and return its response."""
+        client = self.node.create_client(kind, service)
+        self.wait_until(client.service_is_ready)
+        future = client.call_async(kind.Request(**request))
+        self.wait_until(future.done)
+        self.node.destroy_client(client)
+        return future.result()
+
+    def set_parameter(self, node, name, value):
+        """Set another node's parameter, and return the result."""
+        parameters = [Parameter(name, value=value).to_parameter_msg()]
+        return self.call(f'{node}/set_parameters', SetParameters, parameters=parameters).results[0]
+
+    def wait_until(self, condition, timeout=PATIENCE):
+        """Spin until the condition gives a true value, and return that."""
+        deadline = time.monotonic() + timeout
+        while not (result := condition()):
+            if time.monotonic() > deadline:
+                logs = [f'--- {p.args}\n{p.output[-3000:]}' for p in self.processes]
+                raise TimeoutError('\n'.join([f'still false after {timeout} s', *logs]))
+            self.executor.spin_once(0.02)
+        return result
+
+    def spin_for(self, seconds):
+        """Spin for a time, to show that something does not happen."""
+        deadline = time.monotonic() + seconds
+        self.wait_until(lambda: time.monotonic() > deadline, seconds + PATIENCE)
+
+    def _claim_domain(self):
+        for domain in _DOMAINS:
+            path = Path(tempfile.gettempdir()) / f'clrl_ros_domain_{os.getuid()}_{domain}.lock'
+            lock = self.enter_context(path.open('w'))
+            with suppress(BlockingIOError):
+                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                return domain
+        raise RuntimeError('every test domain is in use')
