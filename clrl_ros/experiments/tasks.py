@@ -9,6 +9,8 @@ from clrl_ros.worlds.world import World
 TASKS = {
     'chase': 'clrl_ros.worlds.chase:Chase',
     'tic_tac_toe': 'clrl_ros.worlds.tic_tac_toe.world:TicTacToe',
+    'hexapod_gait': 'clrl_ros.experiments.hexapod_tasks:HexapodGait',
+    'hexapod_chase': 'clrl_ros.experiments.hexapod_tasks:HexapodChase',
     'gym:ID': 'clrl_ros.worlds.gym_task:GymTask',
 }
 

@@ -1,9 +1,8 @@
-"""What the robot publishes, as plain objects with the fields of the ROS messages."""
+"""What the robot publishes, as plain data with the fields of the ROS messages."""
 
 from collections.abc import Callable
 from functools import partial
-from types import SimpleNamespace as Message
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,6 +12,16 @@ from clrl_ros.worlds.hexapod.balls import BALL_COUNT
 from clrl_ros.worlds.hexapod.simulation import Simulation
 
 WORLD_FRAME, BODY_FRAME = 'odom', 'base_link'
+
+
+class Message(dict[str, Any]):
+    """Plain data whose fields can also be read as attributes, like those of a ROS message."""
+
+    def __getattr__(self, name: str) -> Any:
+        try:
+            return self[name]
+        except KeyError:
+            raise AttributeError(name) from None
 
 
 class Sensor(NamedTuple):

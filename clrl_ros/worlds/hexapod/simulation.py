@@ -56,7 +56,7 @@ class Simulation:
         angles[::3] = self._random.uniform(-_START_HIP_RANGE, _START_HIP_RANGE, len(LEGS))
         self.physics.stand(angles)
         self._controller: TrajectoryFollower | Walker = TrajectoryFollower(angles)
-        # A stream of their own makes an episode's balls independent of the earlier episodes' length.
+        # With a stream of their own, the balls do not depend on the length of earlier episodes.
         self.balls = Balls(np.random.default_rng(self._random.integers(2**63)))
         self._last_touch = -math.inf
         self.falls = 0
