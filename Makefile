@@ -1,0 +1,43 @@
+# With a ROS 2 sourced, .venv is built on top of it. With none, it gets the locked ROS wheels.
+PYTHON ?= python3
+VENV ?= .venv
+
+ifdef ROS_DISTRO
+BASE := $(VENV)/on-$(ROS_DISTRO)
+else
+BASE := $(VENV)/on-wheels
+endif
+
+# The wheels' start-up hook leaves this behind, and it breaks the Python of any other venv.
+unexport _ROS_WHEELS_BOOTSTRAP_COMPLETE
+INSTALL := $(VENV)/bin/python -m pip install --quiet --disable-pip-version-check
+
+.PHONY: demo test lint venv
+
+demo: $(BASE)  ## Learn the ball chase over real ROS 2 topics.
+	$(VENV)/bin/clrl run chase
+
+test: venv  ## Run every test.
+	$(VENV)/bin/python -m pytest
+
+lint: venv  ## Check style and types.
+	$(VENV)/bin/ruff check .
+	$(VENV)/bin/ruff format --check .
+	$(VENV)/bin/mypy
+
+venv: $(VENV)/with-extras  ## Build .venv with every extra.
+
+$(BASE): setup.py ros-wheels.lock
+ifdef ROS_DISTRO
+	$(PYTHON) -m venv --system-site-packages $(if $(wildcard $(VENV)/on-wheels),--clear) $(VENV)
+else
+	$(PYTHON) -m venv $(VENV)
+	rm -f $(VENV)/on-*
+	$(INSTALL) --no-deps --no-compile --requirement ros-wheels.lock
+endif
+	$(INSTALL) --editable .
+	touch $@
+
+$(VENV)/with-extras: $(BASE)
+	$(INSTALL) --editable '.[bags,dask,gym,hexapod,lint,test]'
+	touch $@
