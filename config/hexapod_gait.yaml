@@ -29,7 +29,7 @@ actions:
     message:
       joint_names: [lf_hip, lf_lift]
       points: &swing
-        - {positions: [0.4, 0.9], time_from_start: {nanosec: 220000000}}
+        - {positions: [0.4, 0.9], time_from_start: {nanosec: 180000000}}
         - {positions: [0.4, 0.0], time_from_start: {nanosec: 320000000}}
   lf=push:
     topic: joint_trajectory
@@ -37,7 +37,7 @@ actions:
     message:
       joint_names: [lf_hip, lf_lift]
       points: &push
-        - {positions: [-0.4, 0.0], time_from_start: {nanosec: 220000000}}
+        - {positions: [-0.4, 0.0], time_from_start: {nanosec: 180000000}}
         - {positions: [-0.4, 0.0], time_from_start: {nanosec: 320000000}}
   lm=swing: {topic: joint_trajectory, repeat: false, message: {joint_names: [lm_hip, lm_lift], points: *swing}}
   lm=push: {topic: joint_trajectory, repeat: false, message: {joint_names: [lm_hip, lm_lift], points: *push}}

@@ -35,9 +35,9 @@ def model_xml() -> str:
       <compiler angle="radian"/>
       <option timestep="{TIMESTEP}" integrator="implicitfast" tolerance="1e-4"/>
       <default>
-        <joint armature="0.004" damping="0.02"/>
+        <joint armature="0.004" damping="0.15"/>
         <geom contype="0" conaffinity="0" friction="0.8"/>
-        <position kp="20" kv="0.3" forcerange="{-SERVO_TORQUE} {SERVO_TORQUE}"/>
+        <position kp="15" kv="0.15" forcerange="{-SERVO_TORQUE} {SERVO_TORQUE}"/>
       </default>
       <worldbody>
         <geom name="floor" type="plane" size="0 0 1" conaffinity="1"/>
