@@ -111,11 +111,12 @@ class HexapodGait(HexapodWorld):
         """Add `speed` and `tripod_speed` along x (m/s), and `falls` an episode."""
         return self._from_the_same_starts(
             episodes,
-            lambda: self._walk(policy),
-            lambda: {'tripod_speed': self._walk(self._tripod)['speed']},
+            lambda: self.walk(policy),
+            lambda: {'tripod_speed': self.walk(self._tripod)['speed']},
         )
 
-    def _walk(self, policy: Policy) -> dict[str, float]:
+    def walk(self, policy: Policy) -> dict[str, float]:
+        """Run one episode, and return its figures."""
         steps, total, _ = self.play(policy)
         speed = self.simulation.physics.position[0] / (steps * self.robot.period)
         falls = self.simulation.falls

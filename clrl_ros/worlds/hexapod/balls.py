@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 BALL_COUNT = 3
 ARENA_HALF_WIDTH = 1.5
+BALL_RADIUS = 0.05
 BALL_SPEED = 0.15
 CATCH_DISTANCE = 0.2
 """Metres between the robot's centre and the target."""

@@ -31,11 +31,12 @@ class Physics:
         self.torques: NDArray[np.float64] = self._data.actuator_force
         self.velocity, self.rotation_rate, self.acceleration = np.split(self._data.sensordata, 3)
 
-    def stand(self, angles: NDArray[np.float64]) -> None:
-        """Put the robot at rest on the origin, facing along x, with its joints at `angles`."""
+    def stand(self, angles: NDArray[np.float64], settling: float = 0.2) -> None:
+        """Put the robot on the origin, facing along x, and give it seconds to settle."""
         mujoco.mj_resetData(self._model, self._data)
         self.angles[:] = self.targets[:] = angles
-        mujoco.mj_step(self._model, self._data, round(0.2 / TIMESTEP))
+        mujoco.mj_forward(self._model, self._data)
+        mujoco.mj_step(self._model, self._data, round(settling / TIMESTEP))
 
     def advance(self) -> None:
         """Simulate one servo period."""

@@ -31,14 +31,13 @@ class Sensor(NamedTuple):
     read: Callable[[Simulation], Message]
 
 
-def stamp(simulation: Simulation) -> Message:
-    """Return the simulated time as a `builtin_interfaces/Time`."""
+def _stamp(simulation: Simulation) -> Message:
     seconds, milliseconds = divmod(round(simulation.time * 1000), 1000)
     return Message(sec=seconds, nanosec=milliseconds * 10**6)
 
 
 def _header(simulation: Simulation, frame: str = BODY_FRAME) -> Message:
-    return Message(stamp=stamp(simulation), frame_id=frame)
+    return Message(stamp=_stamp(simulation), frame_id=frame)
 
 
 def _vector(values: NDArray[np.float64]) -> Message:
@@ -93,6 +92,7 @@ def _ball(index: int, simulation: Simulation) -> Message:
     return Message(header=_header(simulation), point=Message(x=x, y=y, z=0.0))
 
 
+CLOCK = Sensor('rosgraph_msgs/msg/Clock', lambda robot: Message(clock=_stamp(robot)))
 BODY_SENSORS = {
     'joint_states': Sensor('sensor_msgs/msg/JointState', _joint_states),
     'imu': Sensor('sensor_msgs/msg/Imu', _imu),
