@@ -15,7 +15,7 @@ from clrl_ros.learning.schema import Schema
 DEFAULT_ALGORITHM = 'fitted_cl'
 ALGORITHMS = {
     'fitted_cl': 'clrl_ros.learning.fitted.learner:FittedCL',
-    'cl': 'clrl_ros.learning.cl:CL',
+    'cl': 'clrl_ros.learning.cl.learner:CL',
     'biased_q': 'clrl_ros.learning.biased_q:BiasedQ',
     'q': 'clrl_ros.learning.q:TabularQ',
 }

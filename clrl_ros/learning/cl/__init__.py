@@ -1,0 +1,1 @@
+"""The Categorization and Learning algorithm of Agostini and Celaya."""
