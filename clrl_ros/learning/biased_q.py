@@ -45,10 +45,10 @@ class BiasedQSettings(TableSettings):
 
     alpha: float = setting(0.02, 'Learning rate of every thread.', 0, 1)
     omega: float = setting(0.2, 'Degree above which a group is relevant.', 0, 1)
-    window: int = setting(2_000, 'Decisions in a context that a degree averages.', 1, 10**9)
+    window: int = setting(500, 'Decisions in a context that a degree averages.', 1, 10**9)
     control: bool = setting(True, 'Let the most relevant thread act.')
     handover: int = setting(
-        50, 'Mean tries an action after which the unbiased thread acts in a state.', 1, 10**9
+        100, 'Mean tries an action after which the unbiased thread acts in a state.', 1, 10**9
     )
 
 
@@ -117,10 +117,14 @@ class BiasedQ(TabularQ):
     def _compare_policies(self, features: Bits, q: Floats) -> None:
         if self._restricted and self._restricted[0] == features.tobytes():
             q = q.compress(self._restricted[1], 1)
+        context, window = self._context(features), self.settings.window
+        old = self._tallies.setdefault(context, self._unseen)
+        if (
+            len(set(q[UNBIASED].tolist())) == 1
+        ):  # With no preference, there is no decision to match.
+            return
         policies = greedy_policies(q)
         trace = match_trace(policies[UNBIASED], policies[1:])
-        context, window = self._context(features), self.settings.window
-        old = self._tallies.get(context, self._unseen)
         self._tallies[context] = self._tally(
             contribution(old.contributions, trace, old.decisions, window),
             min(old.decisions + 1, window),
@@ -158,7 +162,9 @@ class BiasedQ(TabularQ):
         sums = arrays['contributions'].astype(float).reshape(count, len(self.schema.sensor_groups))
         # The window may be shorter than the one that the checkpoint was made with.
         self._tallies = {
-            context.tobytes(): self._tally(contributions * min(1, window / n), min(n, window))
+            context.tobytes(): self._tally(
+                contributions * (window / max(n, window)), min(n, window)
+            )
             for context, contributions, n in zip(contexts, sums, arrays['decisions'].tolist())
         }
         if arrays['situation'].size:

@@ -23,7 +23,7 @@ class TableSettings(Settings):
     """What `q` and `biased_q` have in common."""
 
     gamma: float = setting(0.5, 'Discount of later rewards.', 0, 1)
-    epsilon: float = setting(0.6, 'Chance of a random action in training.', 0, 1)
+    epsilon: float = setting(0.8, 'Chance of a random action in training.', 0, 1)
     memory_mb: int = setting(64, 'Size at which the table forgets its rarest states.', 1, 900)
 
 
