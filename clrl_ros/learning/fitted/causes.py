@@ -110,24 +110,16 @@ def find_causes(batch: Batch, columns: Columns, rows: Ints, weights: Floats) -> 
     return Causes(tuple(certain), True) if certain else Causes(max(guesses, default=(0, ()))[1])
 
 
-def infer_context(batch: Batch, columns: Columns, weights: Floats, known: list[str]) -> list[str]:
-    """For a schema with no context: the slowest few-valued variable that foretells events."""
-    rows = search_rows(np.arange(batch.size), columns)
-    going, variables = rows[~batch.terminated[rows]], columns.lexicon.variables
-    known = [name for name in known if name in variables]
-    if len(going) < 100:
-        return known
+def infer_context(batch: Batch, columns: Columns, weights: Floats) -> list[str]:
+    """For a schema with no context: the slowest of the few-valued causes, if it is slow."""
+    going, variables = np.flatnonzero(~batch.terminated), columns.lexicon.variables
     rates = {
         name: np.mean(columns.sample(name, going) != columns.sample(name, going + batch.size))
         for name, item in variables.items()
-        if item.kind == 'sensed' and len(item.labels) <= 7 and f'{name} from 1' not in variables
+        if len(going) > 100 and len(item.labels) <= 7 and item.kind == 'sensed'
     }
-    limit = rates[known[0]] / 2 if known else STICKY
-    slow = sorted((name for name in rates if rates[name] < limit), key=rates.__getitem__)
-    cells = np.zeros(len(rows), np.intp)
-    for event in _events(batch, columns, rows):
-        for name in slow[:16]:
-            odds = log_odds(event, weights[rows], cells, columns.sample(name, rows))
-            if odds > np.log(len(slow)) + 1:
-                return [name]
-    return known
+    if min(rates.values(), default=1) > STICKY:
+        return []
+    causes = find_causes(batch, columns, np.arange(batch.size), weights)
+    slow = [name for name in causes.variables if causes.certain and rates.get(name, 1) <= STICKY]
+    return sorted(slow, key=rates.__getitem__)[:1]

@@ -30,19 +30,23 @@ def disagreement(
     return max(float(excess / precision.sum()), 0.0), float(excess / np.sqrt(2 * both.sum()))
 
 
-def weigh(targets: Floats, pairs: Ints, steps: Ints, changes: Sequence[int]) -> Floats:
+def weigh(targets: Floats, partitions: Sequence[Ints], steps: Ints, changes: Sequence[int]) -> Floats:
     """The weight of each record, given the steps at which the world changed."""
     era = np.searchsorted(changes, steps, side='right')
     weights = (era == len(changes)).astype(float)
     for older in reversed(range(len(changes))):
         old = (era == older).astype(float)
-        ratio, _ = disagreement(targets, pairs, weights, old)
-        weights += old / (1 + min(ratio, 1e3) * np.bincount(pairs, old)[pairs])
+        doubts = [
+            min(disagreement(targets, cells, weights, old)[0], most) * np.bincount(cells, old)[cells]
+            for cells, most in zip(partitions, (10.0, 0.3), strict=True)
+        ]
+        weights += old / (1 + np.max(doubts, axis=0))
     return weights
 
 
-def confirmed(targets: Floats, pairs: Ints, steps: Ints, changes: list[int], alarm: int) -> list[int]:
+def confirmed(targets: Floats, partitions: Sequence[Ints], steps: Ints, changes: list[int], alarm: int) -> list[int]:
     """The changes, with the step of an alarm added if the records since then differ clearly."""
     old = (steps < alarm) & (steps >= max(changes, default=0))
-    ratio, score = disagreement(targets, pairs, (steps >= alarm).astype(float), old.astype(float))
-    return [*changes, alarm][-MAX_CHANGES:] if score > SIGNIFICANT and ratio > 0.15 else changes
+    found = [disagreement(targets, cells, 1.0 * (steps >= alarm), 1.0 * old) for cells in partitions]
+    clear = any(score > SIGNIFICANT and ratio > 0.15 for ratio, score in found)
+    return [*changes, alarm][-MAX_CHANGES:] if clear else changes

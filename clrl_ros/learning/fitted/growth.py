@@ -9,7 +9,7 @@ from clrl_ros.learning.fitted.causes import candidates_of, screen_of, search_row
 from clrl_ros.learning.fitted.evidence import centred, log_odds
 from clrl_ros.learning.fitted.experience import Batch
 from clrl_ros.learning.fitted.keys import crossed, examples
-from clrl_ros.learning.fitted.reading import Columns
+from clrl_ros.learning.fitted.reading import CONTEXT, MAX_CONTEXTS, Columns
 from clrl_ros.learning.fitted.tables import Actions, Grid, Table
 from clrl_ros.learning.transition import Floats, Ints
 
@@ -20,6 +20,7 @@ MAX_ORDER = 8
 MAX_TABLE = 320
 """A table with more weights than this is left to the memory."""
 BAR = 2.0
+NOVEL_STATE = 3.0
 SUBSTANTIAL = 0.01
 
 
@@ -42,8 +43,8 @@ class Growth:
         self.rows = search_rows(np.arange(batch.size), columns)
         self.action = batch.action[self.rows]
         self.errors, self.weights = errors[self.rows], weights[self.rows]
-        self.candidates = candidates_of(list(lexicon.variables.values()))
-        self.candidates += [(name,) for name in lexicon.focus]
+        self.candidates = candidates_of([v for v in lexicon.variables.values() if v.name not in lexicon.context or len(lexicon.contexts) == MAX_CONTEXTS])
+        self.candidates += [(name,) for name in (CONTEXT, *lexicon.focus)]
         self.screen = screen_of(self.candidates, columns, self.rows)
 
     def cells(self, table: Table) -> tuple[Ints, Ints]:
@@ -124,8 +125,9 @@ class Growth:
         familiar = np.array([used.issuperset(names) for names in self.candidates])
         cost = np.log(np.where(familiar, familiar.sum(), len(familiar)) * (rivals if grid.names else 2))
         cost[[not set(names).isdisjoint(grid.names) for names in self.candidates]] = np.inf
+        cost += NOVEL_STATE * ~familiar * (not parent.parts)
         for index in np.argsort(2 * cost - whole, kind='stable')[:3]:
-            table = Table(grid.crossed(*self.candidates[index]), parent.parts)
+            table = Table(Grid(grid.guard, tuple(self.columns.lexicon.finest(grid.crossed(*self.candidates[index]).variables))), parent.parts)
             yield Proposal(whole[index], cost[index], parent, table)
 
         views = grid.cells(self.columns, self.rows)[1]

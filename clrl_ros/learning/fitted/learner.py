@@ -21,6 +21,7 @@ OPTIMISM = 1.5
 JITTER = 0.0
 SPELL = 40
 EARLY = 4.0
+ENDS = 4.0
 CURIOUS = 10.0
 GROWTH = 1.12
 SLACK, ALARM = 0.2, 15.0
@@ -32,6 +33,7 @@ class Progress:
 
     due: int = 20
     events: int = 0
+    endings: int = 0
     events_due: int = 1
     low: float = 0.0
     high: float = 0.0
@@ -86,7 +88,7 @@ class FittedCL(Learner):
     def _explore(self, features: Bits, legal: Bits | None) -> int:
         situation, curiosity, model = self.model.policy.situation(features), self.curiosity, self.model
         row = curiosity.row(situation.state)
-        if self.rng.random() < self.settings.epsilon + EARLY / self._age() ** 0.5 * (not model.deterministic):
+        if self.rng.random() < self.settings.epsilon + EARLY / self._age() ** 0.5 * (not model.deterministic) * (1 + ENDS * self.progress.endings / (self.steps + 1)):
             return greedy_at_random(np.zeros(len(situation.values)), legal, self.rng)
         novelty = curiosity.novelty(row)
         if self.progress.curious and (novelty if legal is None else novelty[legal]).max() > 0.05:
@@ -107,6 +109,7 @@ class FittedCL(Learner):
         progress.disappointment = max(0.0, progress.disappointment - min(max(surprise, -3), 3) - SLACK)
         if not progress.disappointment:
             progress.since = self.steps + 1
+        progress.endings += terminated
         record = not progress.low <= reward <= progress.high
         progress.low, progress.high = min(progress.low, reward), max(progress.high, reward)
         progress.events += terminated or here.context != there.context or record

@@ -40,6 +40,14 @@ class Lexicon:
                 found.append(self.focus[name][context] if name in self.focus else name)
         return [name for name in dict.fromkeys(found) if name]
 
+    def finest(self, names: Sequence[str]) -> list[str]:
+        """The names less those that are derived from others among them."""
+        return [name for name in names if not self.follows(name, names)]
+
+    def follows(self, name: str, others: Sequence[str]) -> bool:
+        """Whether a variable is a coarser form of another: its name extends theirs by a word."""
+        return any(name.startswith((f'{other} sign', f'{other} from ')) for other in others)
+
     def restricted(self, names: Iterable[str]) -> 'Lexicon':
         """Just what is needed to read some names."""
         focus = {name: self.focus[name] for name in names if name in self.focus}

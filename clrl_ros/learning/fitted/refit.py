@@ -49,18 +49,21 @@ class Result(NamedTuple):
     keep: Bits
 
 
-def _outlook(batch: Batch, model: Model) -> tuple[Floats, Ints, Floats]:
+def _outlook(batch: Batch, model: Model, gamma: float) -> tuple[Floats, list[Ints], Floats]:
     """By the previous policy: the value after each record, its pair, and its scale."""
     policy = model.policy
     bits = batch.observations[policy.reader.bits]
     packed = np.ascontiguousarray(np.packbits(np.pad(bits, ((0, 1), (0, 0))), axis=0).T)
     _, first, index = np.unique(packed.view(f'V{packed.shape[1]}').ravel(), return_index=True, return_inverse=True)
     bits, before, after = bits[:, first].T, index[: batch.size], index[batch.size :]
-    values = policy.values(bits)[after]
+    table = policy.values(bits)
+    values = table[after]
     ahead = np.where(batch.legal('next_legal', slice(None)), values, -np.inf).max(1)
     contexts, keys, _ = policy._look_up(bits)
     states = numbered(keys[np.arange(len(keys)), contexts - len(policy.means)])
-    return ahead, crossed(states[before], batch.action), policy.scales[contexts[before]]
+    errors = batch.reward + gamma * ~batch.terminated * ahead - table[before, batch.action]
+    partitions = [crossed(cells[before], batch.action) for cells in (states, table.argmax(1))]
+    return ahead, partitions, errors / policy.scales[contexts[before]]
 
 
 def refit(job: Job) -> Result:
@@ -68,10 +71,9 @@ def refit(job: Job) -> Result:
     batch, settings, previous = Batch(job.records, job.schema), job.settings, Model.from_arrays(job.model)
     rng = np.random.default_rng([job.seed, int(batch.step[-1])])
     unit = float(np.abs(batch.reward).max()) or 1.0
+    ahead, pairs, targets = _outlook(batch, previous, settings.gamma)
     batch.reward /= unit
-    ahead, pairs, scales = _outlook(batch, previous)
     ahead /= unit
-    targets = (batch.reward + settings.gamma * ~batch.terminated * ahead) / (scales / unit)
     changes = [step for step in previous.changes if step > batch.step[0]]
     if job.alarm is not None:
         changes = drift.confirmed(targets, pairs, batch.step, changes, job.alarm)

@@ -1,15 +1,30 @@
-"""Which variables make a state that is worth remembering whole, and exploring by plan."""
+"""The state that the robot sways, which is worth remembering whole if it recurs."""
+
+from typing import NamedTuple
 
 import numpy as np
 from scipy.special import xlogy
 
 from clrl_ros.learning.fitted.causes import search_rows
+from clrl_ros.learning.fitted.evidence import log_odds
 from clrl_ros.learning.fitted.experience import Batch
 from clrl_ros.learning.fitted.keys import crossed, numbered
 from clrl_ros.learning.fitted.reading import Columns
 from clrl_ros.learning.transition import Ints
 
-MAX_VARIABLES = 64
+MAX_VARIABLES = 24
+TESTED_ROWS = 3_000
+RARE = 0.15
+"""A variable that changes less often than this may be a switch that the robot works."""
+SMALL = 150
+
+
+class Whole(NamedTuple):
+    """Its variables; whether one action in one state always does the same; whether it is small."""
+
+    variables: list[str]
+    deterministic: bool
+    small: bool
 
 
 def _spread(cells: Ints) -> tuple[float, int]:
@@ -17,33 +32,51 @@ def _spread(cells: Ints) -> tuple[float, int]:
     return float(xlogy(counts, counts).sum()), len(counts)
 
 
-def _controlled(batch: Batch, columns: Columns, rows: Ints, name: str) -> bool:
-    """A G-test of whether the action sways a variable's next value, given its present one."""
-    before, after = columns.sample(name, rows), columns.sample(name, rows + batch.size)
-    if abs(np.mean(before == after) - 0.5) < 0.2 and len(columns.observations) > 200:
-        return False
-    both, acted = crossed(before, after), crossed(before, batch.action[rows])
-    terms = [_spread(c) for c in (crossed(acted, after), numbered(before), both, acted)]
-    statistic = 2 * (terms[0][0] + terms[1][0] - terms[2][0] - terms[3][0])
-    freedom = (terms[2][1] - terms[1][1]) * (terms[3][1] / terms[1][1] - 1)
-    return bool(statistic > 1.2 * freedom + 6 * np.sqrt(freedom) + 8)
+def _swayed(before: Ints, after: Ints, action: Ints) -> bool:
+    """A G-test of whether the action bears on a variable's next value, given its present one."""
+    both, acted = crossed(before, after), crossed(before, action)
+    (full, _), (alone, values), (moved, moves), (tried, tries) = map(
+        _spread, (crossed(acted, after), numbered(before), both, acted)
+    )
+    freedom = (moves - values) * (tries / values - 1)
+    return bool(2 * (full + alone - moved - tried) > 1.2 * freedom + 5 * np.sqrt(freedom) + 6)
 
 
-def whole_state(batch: Batch, columns: Columns, since: int) -> tuple[list[str], bool]:
-    """All variables if observations recur, else those that the robot sways.
-
-    Also says whether they are deterministic: the same action in the same state does the same.
-    """
-    rows = search_rows(np.flatnonzero(batch.step >= since), columns)
-    names = [name for name, item in columns.lexicon.variables.items() if item.kind == 'sensed']
-    if len(names) > MAX_VARIABLES or numbered(columns.key(names, rows)).max() > 0.7 * len(rows):
-        recent = rows[-2_000:]
-        names = [name for name in names if _controlled(batch, columns, recent, name)]
-        names = names[:MAX_VARIABLES]
+def _is_deterministic(batch: Batch, columns: Columns, rows: Ints, names: list[str]) -> bool:
+    rows = rows[~batch.terminated[rows]]
     pairs = crossed(numbered(columns.key(names, rows)), batch.action[rows])
-    outcomes = columns.key(names, rows + batch.size) * ~batch.terminated[rows]
     order = np.argsort(pairs, kind='stable')
     again = np.diff(pairs[order]) == 0
-    same = np.diff(outcomes[order]) == 0
-    moves = ~batch.terminated[rows][order][1:] & again
-    return names, bool(names and moves.sum() >= 5 and same[moves].mean() > 0.95)
+    same = np.diff(columns.key(names, rows[order] + batch.size)) == 0
+    return bool(names and again.sum() >= 5 and same[again].mean() > 0.97)
+
+
+def whole_state(batch: Batch, columns: Columns, since: int) -> Whole:
+    """Everything if that is deterministic; else what the actions sway, and the switches on it."""
+    rows = search_rows(np.flatnonzero(batch.step >= since), columns)
+    names = [name for name, item in columns.lexicon.variables.items() if item.kind == 'sensed']
+    if len(names) <= MAX_VARIABLES and _is_deterministic(batch, columns, rows, names):
+        return Whole(names, True, False)
+    going = rows[~batch.terminated[rows]]
+    recent = going[-TESTED_ROWS:]
+    if len(recent) < 20:
+        return Whole([], False, False)
+    swayed, slow = [], []
+    for name in names:
+        before, after = columns.sample(name, recent), columns.sample(name, recent + batch.size)
+        rate = np.count_nonzero(before != after) / len(recent)
+        coin = len(names) > 4 * MAX_VARIABLES and abs(rate - 0.5) < 0.2
+        if not coin and _swayed(before, after, batch.action[recent]):
+            swayed.append(name)
+        elif rate < RARE:
+            slow.append(name)
+        if len(swayed) > MAX_VARIABLES:
+            return Whole([], False, False)
+    arrivals = numbered(columns.key(swayed, going + batch.size))
+    for name in slow[: 2 * MAX_VARIABLES] if swayed else ():
+        before, after = columns.sample(name, going), columns.sample(name, going + batch.size)
+        if log_odds(1.0 * (before != after), np.ones(len(going)), numbered(before), arrivals) > 4:
+            swayed.append(name)
+    states = numbered(columns.key(swayed, rows)).max() + 1
+    deterministic = _is_deterministic(batch, columns, rows, swayed)
+    return Whole(swayed, deterministic, bool(states <= min(SMALL, len(rows) / 6)))

@@ -34,7 +34,7 @@ class Structure:
             for item in variables
             if item.kind == 'sensed'
             and any(group_of(schema.features[bit]) in schema.context for bit in item.bits)
-        ] or infer_context(batch, columns, weights, previous.context)
+        ] or [name for name in previous.context if name in self.lexicon.variables] or infer_context(batch, columns, weights)
         self.same_context = context == previous.context
         columns.set_context(context, previous.contexts if self.same_context else [])
         self.contexts = len(self.lexicon.contexts) + 1
@@ -43,7 +43,8 @@ class Structure:
             for number in range(self.contexts)
             for rows in [np.flatnonzero(columns[CONTEXT][: batch.size] == number)]
         ]
-        self.whole, self.deterministic = whole_state(batch, columns, since)
+        self.whole = whole_state(batch, columns, since)
+        self.deterministic = self.whole.deterministic
         self.tables: dict[Table, str] = {}
         self._add_roots()
         self._add_causes()
@@ -106,8 +107,8 @@ class Structure:
         grids = []
         for context, causes in enumerate(self.causes):
             names = {name for grid, _ in tables if grid.applies(context) for name in grid.names}
-            clueless = not causes.variables and not any(t.grid.applies(context) for t in grown)
-            names.update(self.whole if self.deterministic or clueless else ())
-            found = self.lexicon.resolve(names - {CONTEXT}, context)
+            clueless = not causes.certain and not any(t.grid.applies(context) for t in grown)
+            names.update(self.whole.variables if self.deterministic or self.whole.small or (clueless and not causes.variables) else ())
+            found = self.lexicon.finest(self.lexicon.resolve(names - {CONTEXT}, context))
             grids.append(Grid(((CONTEXT, context),), tuple(sorted(found))))
         return grids
