@@ -1,0 +1,42 @@
+"""The cell of a sweep: one learner on one task with one seed."""
+
+import tempfile
+from pathlib import Path
+from typing import Any
+
+from clrl_ros.experiments.cells import Cell
+from clrl_ros.experiments.evaluation import EVALUATION_SEEDS, frozen
+from clrl_ros.experiments.examiner import Examiner, Goal, Schedule
+from clrl_ros.experiments.run_folder import CHECKPOINT, RunFolder
+from clrl_ros.experiments.tasks import make_world
+from clrl_ros.experiments.training import interact
+from clrl_ros.learning.algorithms import make_learner
+
+
+def run_trial(cell: Cell) -> dict[str, Any]:
+    """Train, test along the way, and return the examiner's result with the run folder's files.
+
+    A cell has `task`, `algorithm`, `seed` and `schedule`, and may have `task_settings`,
+    `settings` and `goal`. The files travel with the result, as a worker may share no disk.
+    """
+    task, task_settings, seed = cell['task'], cell.get('task_settings', {}), cell['seed']
+    world = make_world(task, seed, **task_settings)
+    learner = make_learner(cell['algorithm'], world.schema, seed, **cell.get('settings', {}))
+    examiner = Examiner(
+        make_world(task, EVALUATION_SEEDS + seed, **task_settings),
+        Schedule(**cell['schedule']),
+        Goal(**cell['goal']) if cell.get('goal') else None,
+    )
+    policy = frozen(learner)
+    with tempfile.TemporaryDirectory(prefix='clrl_ros_') as scratch:
+        run = RunFolder(Path(scratch), learner, task, world.settings.as_dict())
+        examiner.start()
+        for transition in interact(learner, world):
+            run.add(transition)
+            examiner.count(transition.terminated or transition.truncated)
+            if examiner.finished(policy):
+                break
+        run.close()
+        learner.save(run.path / CHECKPOINT)
+        files = {path.name: path.read_bytes() for path in run.path.iterdir()}
+    return {**examiner.result(), 'relevance': learner.relevance_table(), 'files': files}
