@@ -108,15 +108,19 @@ class HexapodGait(HexapodWorld):
         return sketch.legs(self.simulation)
 
     def evaluate(self, policy: Policy, episodes: int | None = None) -> dict[str, float]:
-        """Add `speed` and `tripod_speed` along x (m/s), and `falls` an episode."""
-        return self._from_the_same_starts(
-            episodes,
-            lambda: self.walk(policy),
-            lambda: {'tripod_speed': self.walk(self._tripod)['speed']},
-        )
+        """Add `speed` and `tripod_speed` along x (m/s), `falls` an episode, and `gait_score`.
 
-    def walk(self, policy: Policy) -> dict[str, float]:
-        """Run one episode, and return its figures."""
+        The score is the share of the tripod's speed, or 0 if the robot fell.
+        """
+        figures = self._from_the_same_starts(
+            episodes,
+            lambda: self._walk(policy),
+            lambda: {'tripod_speed': self._walk(self._tripod)['speed']},
+        )
+        walks = not figures['falls'] and figures['tripod_speed'] > 0
+        return {**figures, 'gait_score': figures['speed'] / figures['tripod_speed'] if walks else 0}
+
+    def _walk(self, policy: Policy) -> dict[str, float]:
         steps, total, _ = self.play(policy)
         speed = self.simulation.physics.position[0] / (steps * self.robot.period)
         falls = self.simulation.falls
