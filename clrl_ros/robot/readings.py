@@ -74,6 +74,11 @@ class Readings:
         readings, index, level = self._features[feature]
         return readings.levels[index] == level
 
+    def is_known(self, feature: str) -> bool:
+        """Whether a feature is either on or off."""
+        readings, index, _ = self._features[feature]
+        return readings.levels[index] != UNKNOWN
+
     def hold(self, feature: str) -> None:
         """Put a feature's detector back to the level at which the feature is on."""
         readings, index, level = self._features[feature]

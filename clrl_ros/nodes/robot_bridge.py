@@ -1,0 +1,216 @@
+"""The `robot_bridge` node: between a robot's own topics and the learner's protocol."""
+
+import re
+import sys
+import time
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+from lifecycle_msgs.srv import ChangeState
+from rclpy.impl.implementation_singleton import rclpy_implementation
+from rclpy.lifecycle import LifecycleNode, LifecycleState, TransitionCallbackReturn
+from std_msgs.msg import Bool
+from std_srvs.srv import Trigger
+
+from clrl_ros.errors import InputError, listed
+from clrl_ros.nodes.diagnostics import OK, WARN, Diagnostics, State
+from clrl_ros.nodes.learner_link import LearnerLink
+from clrl_ros.nodes.parameters import declare_settings, warn_of_unknown_parameters
+from clrl_ros.nodes.process import run_node, steady_timer
+from clrl_ros.nodes.robot_reset import Resetter
+from clrl_ros.nodes.robot_topics import (
+    CommandPublishers,
+    subscribe_to_all,
+    subscribe_to_sensor,
+    type_faults,
+)
+from clrl_ros.robot.message_types import installed_class, installed_fields
+from clrl_ros.robot.robot_file import ResetService, load_robot
+from clrl_ros.robot.supervisor import Port, Supervisor
+from clrl_ros.settings import Settings, setting
+
+_LONGEST_TICK = 0.01
+_REPORT_PERIOD = 0.1
+_GRAPH_PERIOD = 0.25
+_NUMBERS = re.compile(r'[\d.]+')
+
+
+@dataclass(frozen=True)
+class BridgeSettings(Settings):
+    """The node's parameters."""
+
+    robot: str = setting('', 'The path of the robot file.')
+    autostart: bool = setting(False, 'Configure and activate at once, so that the robot may move.')
+
+
+class RobotBridge(LifecycleNode):
+    """Wires a `Supervisor` to ROS. It publishes no command until it is activated."""
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__('robot_bridge', **options)
+        settings = declare_settings(self, BridgeSettings)
+        warn_of_unknown_parameters(self)
+        if not settings.robot:
+            raise InputError('give the robot file, as in --ros-args -p robot:=my_robot.yaml')
+        robot = self.robot = load_robot(settings.robot, installed_fields)
+        self._diagnostics = Diagnostics(self, self._state)
+        complain, clock = self._diagnostics.complain, self.get_clock()
+        self._commands = CommandPublishers(self, robot.actions)
+        link = LearnerLink(
+            self, robot.schema, robot.period, lambda a: self._supervisor.answer(a), complain
+        )
+        self._supervisor: Supervisor = Supervisor(
+            robot,
+            Port(
+                now=lambda: clock.now().nanoseconds * 1e-9,
+                steady=time.monotonic,
+                send=self._commands.send,
+                ask=link.publish,
+                withdraw=link.withdraw,
+            ),
+        )
+        reset = robot.episode.reset
+        self._resetter = (
+            Resetter(self, reset, complain) if isinstance(reset, ResetService) else None
+        )
+        self._pressed_at = 0
+        self._reported = ''
+        self._checks_until_start = 2
+        self._supervisor.hold('start', 'starting')
+        self._listen()
+        steady_timer(
+            self, min(robot.period / 8, 0.5 / robot.command_rate, _LONGEST_TICK), self._tick
+        )
+        steady_timer(self, _REPORT_PERIOD, self._report_change)
+        steady_timer(self, _GRAPH_PERIOD, self._check_graph)
+        self.get_logger().info(
+            f'{settings.robot}: {len(robot.schema.features)} features, '
+            f'{len(robot.schema.actions)} actions, a step every {robot.period:g} s'
+        )
+        if settings.autostart:
+            self.trigger_configure()
+            self.trigger_activate()
+
+    def on_activate(self, state: LifecycleState) -> TransitionCallbackReturn:
+        """Let the robot move."""
+        self._start_over()
+        self._supervisor.activate()
+        return TransitionCallbackReturn.SUCCESS
+
+    def on_deactivate(self, state: LifecycleState) -> TransitionCallbackReturn:
+        """Stop the robot."""
+        self._supervisor.deactivate()
+        return TransitionCallbackReturn.SUCCESS
+
+    on_shutdown = on_error = on_deactivate
+
+    def destroy_node(self) -> None:
+        """Leave the stop as the last command, whatever ends the process."""
+        if self._supervisor.is_sending:
+            self._commands.stop_for_good()
+        super().destroy_node()
+
+    def _listen(self) -> None:
+        robot, receive = self.robot, self._supervisor.receive
+        subscribe_to_all(self, Bool, robot.emergency_stop, self._emergency_stop, latched=True)
+        for topic in robot.rewards.summed_topics:
+            kind = installed_class(robot.topics[topic].name)
+            subscribe_to_all(self, kind, topic, partial(self._reward, topic))
+        for topic in robot.sensors.keys() - robot.rewards.summed_topics:
+            subscribe_to_sensor(self, robot, topic, receive)
+        self.create_service(Trigger, '~/next_episode', self._next_episode)
+        for service in self.services:
+            if service.srv_type is ChangeState:
+                service.callback = partial(_refusing_bad_transitions, service.callback)
+
+    def _reward(self, topic: str, message: Any, sent: int) -> None:
+        self._supervisor.receive(topic, message)
+
+    def _emergency_stop(self, message: Bool, sent: int) -> None:
+        if message.data:
+            self._pressed_at = max(self._pressed_at, sent)
+            self._supervisor.hold('emergency', f'emergency stop on {self.robot.emergency_stop}')
+        elif sent > self._pressed_at:  # an older release may arrive after a newer press
+            self._supervisor.hold('emergency', None)
+
+    def _next_episode(self, request: Any, response: Any) -> Any:
+        response.success = self._supervisor.awaits_reset
+        if response.success:
+            self._start_over()
+        else:
+            response.message = 'no episode has ended'
+        return response
+
+    def _start_over(self) -> None:
+        if self._resetter:
+            self._resetter.cancel()
+        self._supervisor.next_episode()
+
+    def _tick(self) -> None:
+        self._supervisor.tick()
+        if self._resetter and self._supervisor.may_reset and self._resetter.poll():
+            self._supervisor.next_episode()
+
+    def _check_graph(self) -> None:
+        self._check_types()
+        # A latched emergency stop may be discovered just after the robot's sensors are.
+        if self._checks_until_start:
+            absent = [t for t in self.robot.sensors if not self.get_publishers_info_by_topic(t)]
+            self._checks_until_start -= not absent
+            reason = f'nothing publishes {listed(absent)}' if absent else 'starting'
+            self._supervisor.hold('start', reason if self._checks_until_start else None)
+
+    def _check_types(self) -> None:
+        robot, commanded = self.robot, self._commands.publishers
+        heard = {*robot.sensors, *robot.rewards.summed_topics, robot.emergency_stop}
+        faults = {
+            **type_faults(robot, commanded, self.get_subscriptions_info_by_topic),
+            **type_faults(robot, sorted(heard), self.get_publishers_info_by_topic),
+        }
+        problem = '; '.join(faults.values())
+        self._supervisor.hold('types', problem or None)
+        if problem:
+            self._diagnostics.complain(problem)
+
+    def _state(self) -> State:
+        supervisor = self._supervisor
+        figures = {
+            'steps': supervisor.steps,
+            'episodes': supervisor.episodes,
+            'interruptions': supervisor.interruptions,
+        }
+        if supervisor.needs_attention:
+            return WARN, f'standing: {supervisor.standing}', figures
+        if unheard := self._commands.unheard():
+            return WARN, f'running, but nothing subscribes to {listed(unheard)}', figures
+        return OK, f'standing: {supervisor.standing}' if supervisor.standing else 'running', figures
+
+    def _report_change(self) -> None:
+        level, summary, _ = self._state()
+        summary = 'running' if level == OK else summary
+        if (kind := _NUMBERS.sub('', summary)) != self._reported:
+            self._reported = kind
+            self._diagnostics.publish()
+            if level == OK:
+                self.get_logger().info(summary)
+            else:
+                self.get_logger().warning(summary)
+
+
+def _refusing_bad_transitions(change_state: Any, request: Any, response: Any) -> Any:
+    """rclpy raises, and so ends the process, on a transition id that the state does not allow."""
+    try:
+        return change_state(request, response)
+    except rclpy_implementation.RCLError:
+        response.success = False
+        return response
+
+
+def main() -> int:
+    """Run the node."""
+    return run_node(RobotBridge)
+
+
+if __name__ == '__main__':
+    sys.exit(main())

@@ -1,0 +1,97 @@
+"""Count what a robot file's detectors see, message by message, and name what looks wrong."""
+
+from collections import Counter
+from collections.abc import Iterable
+from typing import Any
+
+from clrl_ros.errors import listed
+from clrl_ros.robot.bag import Bag
+from clrl_ros.robot.detectors import UNKNOWN
+from clrl_ros.robot.readings import Readings
+from clrl_ros.robot.robot_file import Senses
+from clrl_ros.robot.source import wrong_type
+
+
+class Survey:
+    """The counts so far. `faults` holds, by topic, what its source has found to be wrong."""
+
+    def __init__(self, senses: Senses) -> None:
+        self.senses = senses
+        self.faults: dict[str, str] = {}
+        self._readings = Readings(senses)
+        self._levels = {detector.name: Counter[int]() for detector in senses.detectors}
+        self._messages = Counter[str]()
+        self._times: dict[str, tuple[float, float]] = {}
+
+    def add(self, topic: str, message: Any, time: float) -> None:
+        """Run a topic's detectors on a message that arrived at `time` (seconds)."""
+        readings = self._readings.topics[topic]
+        readings.update(message)
+        for detector, level in zip(readings.detectors, readings.levels):
+            self._levels[detector.name][level] += 1
+        self._messages[topic] += 1
+        self._times[topic] = (self._times.get(topic, (time,))[0], time)
+
+    def counts(self) -> dict[str, dict[str, int]]:
+        """For each feature: its topic's messages, and in how many it was on and unknown."""
+        return {
+            feature: {
+                'messages': self._messages[detector.topic],
+                'on': self._levels[detector.name][level],
+                'unknown': self._levels[detector.name][UNKNOWN],
+            }
+            for detector in self.senses.detectors
+            for feature, level in detector.levels.items()
+        }
+
+    def state(self, feature: str) -> str:
+        """`on`, `off` or `unknown`, by the latest message."""
+        if not self._readings.is_known(feature):
+            return 'unknown'
+        return 'on' if self._readings.is_on(feature) else 'off'
+
+    def rate(self, topic: str) -> float:
+        """A topic's mean rate, in Hz."""
+        first, last = self._times.get(topic, (0.0, 0.0))
+        return (self._messages[topic] - 1) / (last - first) if last > first else 0.0
+
+    def problems(self) -> list[str]:
+        """Wrong types, silent or slow topics, and features that never change."""
+        found = list(self.faults.values())
+        for topic, sensor in self.senses.sensors.items():
+            rate = self.rate(topic)
+            if not self._messages[topic] and topic not in self.faults:
+                found.append(f'{topic} is silent')
+            elif 0 < rate < 1 / sensor.timeout and not sensor.latched:
+                found.append(
+                    f'{topic} comes at {rate:.3g} Hz, too slowly for its timeout of '
+                    f'{sensor.timeout:.3g} s'
+                )
+        constant: dict[str, list[str]] = {}
+        for feature, count in self.counts().items():
+            known = count['messages'] - count['unknown']
+            if count['messages'] and count['on'] in (0, known):
+                state = 'unknown' if not known else 'on' if count['on'] else 'off'
+                constant.setdefault(state, []).append(feature)
+        return found + [f'never changed, always {s}: {listed(n)}' for s, n in constant.items()]
+
+
+def survey_bag(senses: Senses, bag: Bag) -> Survey:
+    """Run the detectors over a whole recording."""
+    survey = Survey(senses)
+    survey.faults = bag_faults(senses, bag, senses.sensors)
+    for topic, message, time in bag.messages(senses.sensors.keys() - survey.faults.keys()):
+        survey.add(topic, message, time)
+    return survey
+
+
+def bag_faults(senses: Senses, bag: Bag, topics: Iterable[str]) -> dict[str, str]:
+    """Which of these topics a recording lacks, or has with another type than the robot file."""
+    faults = {}
+    for topic in topics:
+        name, wanted = bag.resolve(topic), senses.topics[topic]
+        if name not in bag.topics:
+            faults[topic] = f'{name} is silent: the bag has only {listed(sorted(bag.topics))}'
+        elif bag.topics[name] != wanted.name:
+            faults[topic] = wrong_type(name, wanted, bag.topics[name], 'the bag')
+    return faults

@@ -1,0 +1,283 @@
+"""The bridge as a real process, with the test's node as both the robot and the learner."""
+
+import signal
+import time
+from math import nan
+
+import pytest
+from builtin_interfaces.msg import Time
+from diagnostic_msgs.msg import DiagnosticArray
+from geometry_msgs.msg import Twist, TwistStamped
+from harness import node_command, values_of
+from lifecycle_msgs.msg import Transition
+from lifecycle_msgs.srv import ChangeState
+from rclpy.qos import qos_profile_sensor_data
+from robot_files import BLOCKED, FLOAT, TWIST, write_robot
+from rosgraph_msgs.msg import Clock
+from sensor_msgs.msg import JointState, LaserScan
+from std_msgs.msg import Bool, Float64, Int16MultiArray
+from std_srvs.srv import Trigger
+
+from clrl_ros.nodes.environment import REFUSED
+from clrl_ros.nodes.messages import LATCHED, RELIABLE, stamped, status
+
+
+class Rig:
+    """A best-effort lidar, a base that records its commands, and a learner that drives on."""
+
+    def __init__(self, ros, base=Twist, parameters=None, program=None, **sections):
+        self.ros, node = ros, ros.node
+        self.distance, self.stamp, self.answers = 2.0, None, True
+        self.observations = []
+        self.commands = ros.listen('cmd_vel', base)
+        self.reports = ros.listen('/diagnostics', DiagnosticArray)
+        self._scans = node.create_publisher(LaserScan, 'scan', qos_profile_sensor_data)
+        self._actions = node.create_publisher(DiagnosticArray, 'action', RELIABLE)
+        node.create_subscription(DiagnosticArray, 'observation', self._answer, RELIABLE)
+        node.create_timer(0.03, self._scan)
+        path = write_robot(ros.folder, **{'period': 0.1, 'timeout': 0.8, **sections})
+        command = node_command('robot_bridge', robot=path, **parameters or {'autostart': True})
+        if program:
+            command[1:3] = ['-c', program]
+        self.bridge = ros.run(*command)
+
+    def _scan(self):
+        if self.distance is not None:
+            scan = LaserScan(angle_min=-0.1, angle_increment=0.1, range_max=5.0)
+            scan.ranges = [self.distance] * 3
+            scan.header.stamp = self.stamp or self.ros.node.get_clock().now().to_msg()
+            self._scans.publish(scan)
+
+    def _answer(self, message):
+        values = values_of(message)
+        if values not in self.observations[-1:]:
+            self.observations.append(values)
+        if self.answers:
+            answer = {'run': values['run'], 'step': values['step'], 'action': 'forward'}
+            self._actions.publish(stamped(self.ros.node, status('action', answer)))
+
+    def is_moving(self):
+        return (
+            bool(self.commands)
+            and getattr(self.commands[-1], 'twist', self.commands[-1]) != Twist()
+        )
+
+    def drive(self, steps=2):
+        """Wait until the robot has taken more steps and is moving; return their observations."""
+        seen = len(self.observations)
+        self.ros.wait_until(
+            lambda: (
+                sum('applied' in o for o in self.observations[seen:]) >= steps and self.is_moving()
+            )
+        )
+        return self.observations[seen:]
+
+    def stands(self, reason):
+        """Wait until /diagnostics gives this reason and the stop is on the wire."""
+        self.reports.clear()
+        self.ros.wait_until(
+            lambda: (
+                any(reason in report.status[0].message for report in self.reports)
+                and not self.is_moving()
+            )
+        )
+
+    def change_state(self, transition):
+        request = Transition(id=getattr(Transition, f'TRANSITION_{transition}'))
+        return self.ros.call('robot_bridge/change_state', ChangeState, transition=request).success
+
+
+def test_commands_flow_only_while_the_bridge_is_active(ros):
+    rig = Rig(ros, parameters={'autostart': False})
+    assert not rig.change_state('ACTIVATE')
+    assert rig.change_state('CONFIGURE')
+    rig.stands('not activated')
+    assert (rig.commands, rig.observations) == ([], [])
+    assert rig.change_state('ACTIVATE')
+    rig.drive()
+    assert rig.change_state('DEACTIVATE')
+    rig.stands('not activated')
+
+
+def test_each_fault_stops_the_robot_says_why_and_breaks_the_chain_of_steps(ros):
+    rig = Rig(ros)
+    for name, value, reason in [
+        ('distance', None, 'scan is stale'),
+        ('distance', nan, 'unknown: front.blocked'),
+        ('stamp', Time(sec=5), 'behind the clock'),
+        ('answers', False, 'learner'),
+    ]:
+        rig.drive()
+        healthy = getattr(rig, name)
+        setattr(rig, name, value)
+        rig.stands(reason)
+        ros.spin_for(0.3)
+        seen = len(rig.observations) - (name == 'answers')
+        setattr(rig, name, healthy)
+        rig.drive()
+        assert 'applied' not in rig.observations[seen], reason
+
+
+def test_an_emergency_stop_of_any_qos_holds_until_it_is_released(ros):
+    button = ros.node.create_publisher(Bool, 'emergency_stop', LATCHED)
+    button.publish(Bool(data=True))
+    rig = Rig(ros)
+    for qos in (None, RELIABLE, qos_profile_sensor_data):
+        if qos:
+            button = ros.publisher('emergency_stop', Bool, qos)
+            pressing = ros.node.create_timer(0.05, lambda b=button: b.publish(Bool(data=True)))
+        rig.stands('emergency stop')
+        if qos:
+            pressing.cancel()
+        ros.spin_for(0.3)
+        assert not rig.is_moving()
+        button.publish(Bool(data=False))
+        assert 'applied' not in rig.drive()[0]
+
+
+@pytest.mark.parametrize('number', [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
+def test_a_signal_leaves_the_stop_as_the_last_command(ros, number):
+    rig = Rig(ros)
+    rig.drive(1)
+    rig.bridge.send_signal(number)
+    ros.wait_until(lambda: rig.bridge.poll() is not None)
+    ros.spin_for(0.2)
+    assert not rig.is_moving()
+    assert rig.bridge.returncode == 0 and 'Traceback' not in rig.bridge.output
+
+
+def test_an_internal_error_leaves_the_stop_as_the_last_command(ros):
+    broken = """
+from clrl_ros.nodes import robot_bridge
+from clrl_ros.robot.task import RobotTask
+RobotTask._reward = None
+robot_bridge.main()
+"""
+    rig = Rig(ros, program=broken)
+    ros.wait_until(lambda: rig.bridge.poll() is not None)
+    ros.spin_for(0.2)
+    assert 'TypeError' in rig.bridge.output
+    assert any(command != Twist() for command in rig.commands) and not rig.is_moving()
+
+
+def stamped_sections():
+    command = {'topic': 'cmd_vel', 'type': f'{TWIST}Stamped'}
+    return {
+        'actions': {'forward': {**command, 'message': {'twist': {'linear': {'x': 0.2}}}}},
+        'stop': {**command, 'message': {}},
+    }
+
+
+@pytest.mark.parametrize(('base', 'sections'), [(TwistStamped, {}), (Twist, stamped_sections())])
+def test_a_base_of_the_other_twist_type_is_named_with_the_line_to_change(ros, base, sections):
+    rig = Rig(ros, base, **sections)
+    rig.stands('robot.yaml, line')
+    text = rig.reports[-1].status[0].message
+    assert f'{TWIST}Stamped' in text and f'{TWIST}' in text.replace(f'{TWIST}Stamped', '')
+    assert 'actions.forward.type' in text
+
+
+def test_stamped_commands_repeat_within_a_step_and_carry_the_present_time(ros):
+    rig = Rig(ros, TwistStamped, period=0.5, timeout=2, **stamped_sections())
+    rig.drive(1)
+    rig.commands.clear()
+    began = time.time()
+    rig.drive(1)
+    stamps = [c.header.stamp.sec + c.header.stamp.nanosec * 1e-9 for c in rig.commands]
+    assert len(stamps) > 3 and stamps == sorted(set(stamps))
+    assert began < stamps[-1] < time.time()
+
+
+def test_a_clock_that_stands_still_or_jumps_back_drops_the_step(ros):
+    rig = Rig(ros, parameters={'autostart': True, 'use_sim_time': True})
+    clock, now = ros.node.create_publisher(Clock, '/clock', 10), [100.0]
+
+    def advance():
+        now[0] += 0.02
+        rig.stamp = Time(sec=int(now[0]), nanosec=int(now[0] % 1 * 1e9))
+        clock.publish(Clock(clock=rig.stamp))
+
+    ticking = ros.node.create_timer(0.01, advance)
+    rig.drive()
+    ticking.cancel()
+    rig.stands('clock stands still')
+    ticking.reset()
+    assert 'applied' not in rig.drive()[0]
+    now[0] = 0.0
+    assert any('applied' not in observation for observation in rig.drive(4))
+
+
+def test_each_reward_message_is_counted_once(ros):
+    rig = Rig(ros, timeout=30, reward=[{'topic': 'reward', 'type': FLOAT}])
+    rewards = ros.publisher('reward', Float64, RELIABLE, subscribers=2)
+    rig.drive()
+    for _ in range(5):
+        for _ in range(60):
+            rewards.publish(Float64(data=1.0))
+        ros.spin_for(0.04)
+    rig.drive(3)
+    assert sum(float(o.get('reward', 0)) for o in rig.observations) == 300
+
+
+def test_an_episode_is_reset_by_its_service_once_that_succeeds(ros):
+    calls = []
+
+    def reset(request, response):
+        calls.append(rig.is_moving())
+        response.success = len(calls) > 1
+        return response
+
+    ros.node.create_service(Trigger, 'reset', reset)
+    service = {'service': 'reset', 'type': 'std_srvs/srv/Trigger'}
+    rig = Rig(ros, timeout=30, episode={'steps': 2, 'reset': service})
+    rig.drive(3)
+    steps = [('applied' in o, o.get('end')) for o in rig.observations[:4]]
+    assert steps == [(False, None), (True, None), (True, 'truncated'), (False, None)]
+    assert len(calls) >= 2 and not calls[1]
+
+
+def test_an_episode_waits_for_a_person(ros):
+    rig = Rig(ros, episode={'end': 'front.blocked'})
+    rig.drive()
+    assert not ros.call('robot_bridge/next_episode', Trigger).success
+    rig.distance = 0.3
+    rig.stands('a person')
+    rig.distance = 2.0
+    ros.spin_for(0.3)
+    assert rig.observations[-1]['end'] == 'terminated'
+    assert ros.call('robot_bridge/next_episode', Trigger).success
+    rig.drive()
+
+
+def test_joints_indexed_fields_and_latched_flags_become_features(ros):
+    contacts = {'topic': 'feet', 'type': 'std_msgs/msg/Int16MultiArray', 'equals': 1}
+    knee = {'topic': 'joints', 'type': 'sensor_msgs/msg/JointState', 'joint': 'knee', 'above': 0.5}
+    features = {
+        'front.blocked': BLOCKED,
+        'knee.bent': knee,
+        'lf.down': {**contacts, 'field': 'data[1]'},
+        'rf.down': {**contacts, 'field': 'data[2]'},
+        'docked': {'topic': 'docked', 'type': 'std_msgs/msg/Bool'},
+    }
+    ros.node.create_publisher(Bool, 'docked', LATCHED).publish(Bool(data=True))
+    joints = JointState(name=['hip', 'knee'], position=[0.0, 1.0])
+    for topic, message in [('joints', joints), ('feet', Int16MultiArray(data=[0, 2, 1]))]:
+        publisher = ros.node.create_publisher(type(message), topic, 10)
+        ros.node.create_timer(0.03, lambda p=publisher, m=message: p.publish(m))
+    rig = Rig(ros, features=features, sensors={'docked': {'latched': True}})
+    rig.drive()
+    joints.name, joints.position = ['knee', 'hip'], [1.0, 0.0]
+    rig.drive()
+    assert {o['active'] for o in rig.observations} == {'knee.bent rf.down docked'}
+    joints.position = []
+    rig.stands('unknown: knee.bent')
+
+
+def test_a_mistake_in_the_file_ends_the_bridge_before_any_command(ros):
+    rig = Rig(ros, guards=[{'feature': 'front.blocked', 'forbid': ['forwad']}])
+    ros.wait_until(lambda: rig.bridge.poll() is not None)
+    assert rig.bridge.returncode == REFUSED and not rig.commands
+    assert (
+        "guards[0].forbid[0]: unknown action 'forwad'; expected one of: forward"
+        in rig.bridge.output
+    )

@@ -1,0 +1,205 @@
+from math import nan
+
+import numpy as np
+import pytest
+from robot_files import BLOCKED, BOOL, message, scan, write_robot
+
+from clrl_ros.robot.robot_file import load_robot
+from clrl_ros.robot.supervisor import Port, Supervisor
+
+TICK = 0.01
+BOUND = 2 * 0.2 + 0.3
+
+
+class Bench:
+    """The supervisor's port, with clocks that the test turns, a lidar and a learner."""
+
+    def __init__(self, robot):
+        self.time, self.clock, self.clock_rate = 0.0, 100.0, 1
+        self.distance, self.lag, self.choice = 2.0, 0.0, 0
+        self.sent, self.asked, self.is_open = [], [], False
+        self.supervisor = Supervisor(
+            robot, Port(lambda: self.clock, lambda: self.time, self.send, self.ask, self.withdraw)
+        )
+
+    def send(self, commands):
+        self.sent += [(self.time, bool(command.message)) for command in commands]
+
+    def ask(self, outcome, applied):
+        self.asked.append((self.clock, outcome, applied))
+        self.is_open = not outcome.ended
+
+    def withdraw(self):
+        self.is_open = False
+
+    def run(self, seconds):
+        for _ in range(round(seconds / TICK)):
+            self.time += TICK
+            self.clock += TICK * self.clock_rate
+            if self.distance is not None and round(self.time / TICK) % 5 == 0:
+                self.supervisor.receive('scan', scan(self.distance, stamp=self.clock - self.lag))
+            self.supervisor.tick()
+            if self.is_open and self.choice is not None:
+                self.is_open = False
+                self.supervisor.answer(self.choice)
+        return self
+
+    @property
+    def moving(self):
+        return self.sent[-1][1]
+
+    def applied(self, since=0):
+        return [applied for _, _, applied in self.asked[since:]]
+
+
+@pytest.fixture
+def start(tmp_path):
+    def start(**sections):
+        bench = Bench(load_robot(write_robot(tmp_path, **sections)))
+        bench.supervisor.activate()
+        return bench.run(1.1)
+
+    return start
+
+
+def test_nothing_is_published_until_activation(tmp_path):
+    bench = Bench(load_robot(write_robot(tmp_path))).run(1)
+    bench.supervisor.hold('emergency', 'emergency stop')
+    bench.supervisor.deactivate()
+    assert (bench.sent, bench.asked, bench.supervisor.standing) == ([], [], 'not activated')
+
+
+def test_steps_keep_the_period_and_commands_repeat(start):
+    bench = start().run(10)
+    assert bench.applied() == [None] + [0] * (len(bench.asked) - 1)
+    assert np.mean(np.diff([clock for clock, _, _ in bench.asked])) == pytest.approx(0.2, abs=1e-3)
+    assert max(np.diff([time for time, _ in bench.sent])) < 0.07
+
+
+FAULTS = {
+    'lost learner': ('choice', None, 'learner'),
+    'silent sensor': ('distance', None, 'scan is stale'),
+    'unknown sensor': ('distance', nan, 'unknown: front.blocked'),
+    'lagging sensor': ('lag', 5.0, '5 s behind'),
+    'sensor in the future': ('lag', -5.0, '5 s ahead'),
+    'still clock': ('clock_rate', 0, 'clock stands still'),
+}
+
+
+@pytest.mark.parametrize('phase', [0, 0.05, 0.1, 0.15])
+@pytest.mark.parametrize(('name', 'value', 'reason'), FAULTS.values(), ids=FAULTS)
+def test_a_fault_stops_the_robot_and_nothing_is_learned_across_it(
+    start, name, value, reason, phase
+):
+    bench = start().run(phase)
+    healthy = getattr(bench, name)
+    setattr(bench, name, value)
+    assert any(not bench.run(TICK).moving for _ in range(round((BOUND - 0.05) / TICK)))
+    seen, sent = len(bench.asked), len(bench.sent)
+    bench.run(6)
+    assert reason in bench.supervisor.standing
+    assert not any(moving for _, moving in bench.sent[sent:])
+    setattr(bench, name, healthy)
+    assert bench.run(1).moving
+    assert bench.applied(seen)[0] is None
+
+
+def test_a_late_answer_moves_nothing(start):
+    bench = start()
+    bench.choice = None
+    while bench.run(TICK).moving:
+        pass
+    bench.supervisor.answer(0)
+    assert not bench.moving
+
+
+def test_a_standing_observation_is_replaced_only_when_it_is_no_longer_true(start):
+    bench = start()
+    bench.choice = None
+    seen = len(bench.run(2).asked)
+    assert len(bench.run(2).asked) == seen
+    bench.distance = 0.3
+    assert [outcome.features[0] for _, outcome, _ in bench.run(2).asked[seen:]] == [True]
+
+
+def test_a_clock_that_jumps_back_drops_the_step_and_what_was_read_before(start):
+    bench = start()
+    seen, bench.clock = len(bench.asked), 0.0
+    bench.supervisor.receive('scan', scan(0.3, stamp=101.1))
+    assert not bench.moving
+    bench.run(1)
+    assert bench.applied(seen)[:2] == [None, 0]
+    assert not bench.asked[seen][1].features.any()
+
+
+def test_a_stalled_bridge_drops_its_step(start):
+    bench = start()
+    seen = len(bench.asked)
+    bench.time += 3
+    assert bench.run(1).applied(seen)[:2] == [None, 0]
+
+
+def test_a_hold_stops_at_once_and_until_it_is_released(start):
+    bench = start()
+    bench.supervisor.hold('emergency', 'emergency stop')
+    assert not bench.moving
+    seen = len(bench.asked)
+    assert not bench.run(2).moving
+    bench.supervisor.hold('emergency', None)
+    assert bench.run(1).applied(seen)[:2] == [None, 0]
+
+
+def test_deactivation_stops_and_then_leaves_the_topic_to_others(start):
+    bench = start()
+    bench.supervisor.deactivate()
+    assert not bench.moving
+    sent = len(bench.run(0.5).sent)
+    assert len(bench.run(2).sent) == sent
+
+
+def test_with_no_legal_action_the_step_is_learned_and_the_robot_stands(start):
+    bench = start(guards=[{'feature': 'front.blocked', 'forbid': ['forward', 'left']}])
+    seen, bench.distance = len(bench.asked), 0.3
+    assert not bench.run(2).moving
+    assert (bench.applied(seen), bench.supervisor.standing) == ([0], 'guards forbid every action')
+    bench.distance = 2.0
+    assert bench.run(1).moving
+
+
+def test_an_illegal_answer_moves_nothing(start):
+    bench = start(guards=[{'feature': 'front.blocked', 'forbid': 'forward'}])
+    bench.distance = 0.3
+    sent = len(bench.run(0.06).sent)
+    assert not any(moving for _, moving in bench.run(2).sent[sent:])
+
+
+def test_an_episode_waits_for_its_reset(start):
+    bench = start(episode={'steps': 3}).run(2)
+    assert bench.applied() == [None, 0, 0, 0]
+    assert bench.asked[-1][1].truncated
+    assert not bench.moving and 'a person' in bench.supervisor.standing
+    bench.supervisor.next_episode()
+    assert bench.run(2).applied(4) == [None, 0, 0, 0]
+
+
+def test_no_reset_is_asked_for_during_a_hold(start):
+    bench = start(episode={'steps': 1})
+    assert bench.supervisor.may_reset
+    bench.supervisor.hold('emergency', 'emergency stop')
+    assert not bench.supervisor.may_reset
+
+
+def test_no_episode_starts_while_its_end_feature_is_on(start):
+    bench = start(episode={'end': 'front.blocked', 'reset': 'none'})
+    seen, bench.distance = len(bench.asked), 0.3
+    assert [outcome.terminated for _, outcome, _ in bench.run(2).asked[seen:]] == [True]
+    bench.distance = 2.0
+    assert bench.run(1).moving
+
+
+def test_a_latched_topic_is_needed_once(start):
+    features = {'front.blocked': BLOCKED, 'docked': {'topic': 'docked', 'type': BOOL}}
+    bench = start(features=features, sensors={'docked': {'latched': True}})
+    assert 'docked is stale: no message yet' in bench.supervisor.standing
+    bench.supervisor.receive('docked', message(data=False))
+    assert bench.run(5).moving
