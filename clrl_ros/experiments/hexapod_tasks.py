@@ -14,7 +14,8 @@ from clrl_ros.share import config_file
 from clrl_ros.worlds.hexapod import sketch
 from clrl_ros.worlds.hexapod.anatomy import LEGS, TRIPOD
 from clrl_ros.worlds.hexapod.sensors import SENSORS
-from clrl_ros.worlds.hexapod.simulation import SENSOR_PERIOD, HexapodSettings, Simulation
+from clrl_ros.worlds.hexapod.settings import HexapodSettings
+from clrl_ros.worlds.hexapod.simulation import SENSOR_PERIOD, Simulation
 from clrl_ros.worlds.hexapod.walking import TOP_SPEED
 from clrl_ros.worlds.world import Outcome, Policy, World
 

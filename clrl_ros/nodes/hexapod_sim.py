@@ -3,7 +3,6 @@
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -16,27 +15,18 @@ from trajectory_msgs.msg import JointTrajectory
 from visualization_msgs.msg import MarkerArray
 
 from clrl_ros.errors import InputError
-from clrl_ros.learning.learner import SEED
 from clrl_ros.nodes.diagnostics import OK, Diagnostics, State
 from clrl_ros.nodes.hexapod_markers import ball_markers, robot_markers
+from clrl_ros.nodes.hexapod_system import SimulatorSettings
 from clrl_ros.nodes.parameters import declare_settings, warn_of_unknown_parameters
 from clrl_ros.nodes.process import run_node, steady_timer
 from clrl_ros.robot.message_types import build_message, installed_class
-from clrl_ros.settings import setting
 from clrl_ros.worlds.hexapod.sensors import BODY_SENSORS, CLOCK, SENSORS
-from clrl_ros.worlds.hexapod.simulation import SENSOR_PERIOD, HexapodSettings, Simulation
+from clrl_ros.worlds.hexapod.settings import HexapodSettings
+from clrl_ros.worlds.hexapod.simulation import SENSOR_PERIOD, Simulation
 
 _DEPTH = 10
 _DRAW_PERIOD = 1 / 30
-
-
-@dataclass(frozen=True)
-class SimulatorSettings(HexapodSettings):
-    """The node's parameters."""
-
-    seed: int = setting(0, SEED.description, SEED.low, SEED.high)
-    speed: float = setting(1.0, 'Simulated seconds for each real second.', 0.1, 50)
-    balls: bool = setting(True, 'Publish and draw the balls of the chase.')
 
 
 class HexapodSim(Node):

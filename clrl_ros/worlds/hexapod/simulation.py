@@ -2,12 +2,10 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
 from clrl_ros.errors import InputError
-from clrl_ros.settings import Settings, setting
 from clrl_ros.worlds.hexapod.anatomy import JOINTS, LEGS
 from clrl_ros.worlds.hexapod.balls import Balls
 from clrl_ros.worlds.hexapod.physics import SERVO_PERIOD, Physics
@@ -19,15 +17,6 @@ BUMPER_HOLD = 0.25
 """Seconds for which the switch under the body stays on after a touch."""
 
 _START_HIP_RANGE = 0.4
-
-
-@dataclass(frozen=True)
-class HexapodSettings(Settings):
-    """The state of the robot."""
-
-    disabled_leg: str = setting(
-        'none', 'A leg whose servos have no power.', choices=('none', *LEGS)
-    )
 
 
 class Simulation:
