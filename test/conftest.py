@@ -20,6 +20,11 @@ def pytest_ignore_collect(collection_path):
     return None
 
 
+@pytest.fixture(autouse=True)
+def runs_stay_out_of_the_checkout(tmp_path, monkeypatch):
+    monkeypatch.setenv('CLRL_RUNS', str(tmp_path / 'runs'))
+
+
 @pytest.fixture
 def ros(tmp_path):
     """A private ROS domain; see `harness.Ros`."""

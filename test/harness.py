@@ -77,6 +77,7 @@ class Ros(ExitStack):
         self.environment = {
             'ROS_DOMAIN_ID': str(domain),
             'ROS_AUTOMATIC_DISCOVERY_RANGE': 'LOCALHOST',
+            'CLRL_RUNS': str(self.folder / 'runs'),
             'ROS_STATIC_PEERS': '',
             'ROS_HOME': str(self.folder / 'ros_home'),
         }
@@ -132,9 +133,11 @@ class Ros(ExitStack):
         """Spin until the condition gives a true value, and return that."""
         deadline = time.monotonic() + timeout
         while not (result := condition()):
-            if time.monotonic() > deadline:
+            crashed = any(p.poll() == 1 and 'Traceback' in p.output for p in self.processes)
+            if crashed or time.monotonic() > deadline:
                 logs = [f'--- {p.args}\n{p.output[-3000:]}' for p in self.processes]
-                raise TimeoutError('\n'.join([f'still false after {timeout} s', *logs]))
+                cause = 'a process crashed' if crashed else f'still false after {timeout} s'
+                raise AssertionError('\n'.join([cause, *logs]))
             self.executor.spin_once(0.02)
         return result
 

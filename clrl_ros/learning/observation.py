@@ -60,7 +60,7 @@ def parse_observation(message: Any, schema: Schema) -> Observation:
     values = _read(message, _OBSERVATION_KEYS, required=3)
     applied, end, legal = values.get('applied'), values.get('end'), values.get('legal')
     if applied is not None and 'reward' not in values:
-        raise InputError("the key 'reward' is missing; it goes with 'applied'")
+        raise InputError('the key reward is missing; it goes with applied')
     if end is not None and end not in _ENDS:
         raise unknown('end', end, _ENDS)
     return Observation(
@@ -133,7 +133,7 @@ def _check_keys(values: dict[str, Any], keys: Sequence[str], required: int) -> N
             raise unknown('key', key, keys)
     for key in keys[:required]:
         if key not in values:
-            raise InputError(f'the key {key!r} is missing')
+            raise InputError(f'the key {key} is missing')
 
 
 def _check_length(length: int) -> None:

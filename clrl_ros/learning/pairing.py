@@ -12,20 +12,21 @@ class Pairing:
     def __init__(self) -> None:
         self._latest: dict[str, Observation] = {}
 
-    def is_new(self, observation: Observation) -> bool:
-        """Whether it is later than all that came before in its run."""
+    def lead(self, observation: Observation) -> int:
+        """How far it is past the latest of its run: 1 in order, 0 if repeated, less if late."""
         latest = self._latest.get(observation.run)
-        return latest is None or observation.step > latest.step
+        return 1 if latest is None else observation.step - latest.step
 
     def add(self, observation: Observation) -> Transition | None:
         """Take any observation, and return the transition that it completes, if there is one."""
-        if not self.is_new(observation):
+        lead = self.lead(observation)
+        if lead < 1:
             return None
-        run, step, features, applied, reward, terminated, truncated, legal = observation
+        run, _, features, applied, reward, terminated, truncated, legal = observation
         before = self._latest.pop(run, None)
         self._latest[run] = observation
         if len(self._latest) > REMEMBERED_RUNS:
             del self._latest[next(iter(self._latest))]
-        if before is None or before.ended or step != before.step + 1 or applied is None:
+        if before is None or before.ended or lead > 1 or applied is None:
             return None
         return Transition(before.features, applied, reward, features, terminated, truncated, legal)

@@ -17,6 +17,7 @@ State = tuple[bytes, str, Mapping[str, object]]
 
 _PERIOD = 1.0
 _THROTTLE = 10.0
+# Problems of one kind differ only from their first quoted value or figure on.
 _PARTICULARS = re.compile(r"""['"\d].*""", re.DOTALL)
 
 

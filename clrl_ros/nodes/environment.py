@@ -8,9 +8,10 @@ REFUSED = 2
 DISCOVERY_RANGE = 'ROS_AUTOMATIC_DISCOVERY_RANGE'
 
 
-def confine_to_this_machine() -> None:
-    """Keep a simulation's topics from real robots, unless the user chose another range."""
+def simulation_range() -> str:
+    """The discovery range that keeps a simulation from real robots, unless the user chose one."""
+    chosen = os.environ.get(DISCOVERY_RANGE)
     # Sourcing ROS sets SUBNET, so there that value is nobody's choice.
-    unchosen = ('', 'SUBNET') if 'ROS_DISTRO' in os.environ else ('',)
-    if os.environ.get(DISCOVERY_RANGE, '') in unchosen:
-        os.environ[DISCOVERY_RANGE] = 'LOCALHOST'
+    if not chosen or (chosen == 'SUBNET' and 'ROS_DISTRO' in os.environ):
+        return 'LOCALHOST'
+    return chosen

@@ -1,32 +1,21 @@
 """The `grid_world` node: the ball chase, or any other simulated task, on the protocol's topics."""
 
 import sys
-from dataclasses import dataclass
 from typing import Any
 
 from rclpy.node import Node
 from visualization_msgs.msg import MarkerArray
 
 from clrl_ros.experiments.tasks import make_world, world_type
-from clrl_ros.learning.learner import SEED
 from clrl_ros.nodes.diagnostics import OK, WARN, Diagnostics, State
 from clrl_ros.nodes.learner_link import LearnerLink
 from clrl_ros.nodes.markers import world_markers
 from clrl_ros.nodes.parameters import declare_settings, warn_of_unknown_parameters
 from clrl_ros.nodes.process import run_node, steady_timer
-from clrl_ros.settings import Settings, setting
+from clrl_ros.nodes.settings import WorldNodeSettings
 
 _DRAW_PERIOD = 1 / 30
 _PATIENCE = 1.0
-
-
-@dataclass(frozen=True)
-class WorldNodeSettings(Settings):
-    """The node's own parameters. Those of the task are declared beside them."""
-
-    task: str = setting('chase', 'The simulated task, as `clrl train` names it.')
-    seed: int = setting(0, SEED.description, SEED.low, SEED.high)
-    rate: float = setting(0.0, 'Steps a second; 0 is lock-step, as fast as answers come.', 0, 1e4)
 
 
 class GridWorld(Node):

@@ -9,7 +9,7 @@ from rclpy.node import Node
 from rclpy.parameter import Parameter
 
 from clrl_ros.errors import InputError, listed, unknown
-from clrl_ros.settings import Declaration, S
+from clrl_ros.settings import Declaration, S, Settings
 
 _INT64 = 2**63 - 1
 
@@ -19,39 +19,42 @@ def overrides(**values: Any) -> list[Parameter]:
     return [Parameter(name, value=value) for name, value in values.items()]
 
 
-def given_parameters(node: Node) -> dict[str, Any]:
-    """The values from the command line, parameter files and `parameter_overrides`."""
-    return {name: parameter.value for name, parameter in node._parameter_overrides.items()}
+def read_settings(node: Node, kind: type[S], defaults: Mapping[str, Any] | None = None) -> S:
+    """Check the values given to a node. rclpy's own check would refuse `1` for `1.0`."""
+    values = dict(defaults or {})
+    for name, declaration in kind.declarations().items():
+        if name in _given(node):
+            value = values[name] = _given(node)[name].value
+            if isinstance(declaration.default, str) and isinstance(value, int | float):
+                raise InputError(f'parameter {name} was read as {value}; put its text in quotes')
+    return kind.build(values)
 
 
-def declare_settings(
-    node: Node,
-    kind: type[S],
-    writable: Collection[str] = (),
-    defaults: Mapping[str, Any] | None = None,
-) -> S:
-    """Declare each setting as a parameter, read-only unless `writable`, and return the values.
-
-    The settings check the given values, not rclpy, which would refuse `1` for `1.0`.
-    """
-    declarations, given = kind.declarations(), given_parameters(node)
-    values = {**(defaults or {}), **{name: given[name] for name in declarations if name in given}}
-    for name, value in values.items():
-        if isinstance(declarations[name].default, str) and isinstance(value, int | float):
-            raise InputError(f'parameter {name} was read as {value}, not as text; put it in quotes')
-    settings = kind.build(values)
-    for name, declaration in declarations.items():
+def declare(node: Node, settings: Settings, writable: Collection[str] = ()) -> None:
+    """Declare each setting as a parameter with its value, read-only unless `writable`."""
+    for name, declaration in settings.declarations().items():
         descriptor = _descriptor(declaration, read_only=name not in writable)
         node.declare_parameter(name, getattr(settings, name), descriptor, ignore_override=True)
+
+
+def declare_settings(node: Node, kind: type[S], writable: Collection[str] = ()) -> S:
+    """Read the settings, declare them, and return them."""
+    settings = read_settings(node, kind)
+    declare(node, settings, writable)
     return settings
 
 
 def warn_of_unknown_parameters(node: Node) -> None:
     """Name likely typos. They are not refused, since a `/**` section serves other nodes too."""
     declared = sorted(node.get_parameters_by_prefix(''))
-    for name in given_parameters(node):
+    for name in _given(node):
         if name not in declared:
             node.get_logger().warning(f'ignoring {unknown("parameter", name, declared)}')
+
+
+def _given(node: Node) -> dict[str, Parameter]:
+    """From the command line, files and code; rclpy has no public way to see them undeclared."""
+    return node._parameter_overrides
 
 
 def _descriptor(declaration: Declaration, read_only: bool) -> ParameterDescriptor:

@@ -4,6 +4,7 @@ A node does its last work, such as a stop command or a save, in `destroy_node`. 
 SIGINT, SIGTERM, SIGHUP and any exception, while the node can still publish.
 """
 
+import os
 import signal
 import sys
 from collections.abc import Callable, Iterator, Sequence
@@ -18,7 +19,7 @@ from rclpy.signals import SignalHandlerOptions
 from rclpy.timer import Timer
 
 from clrl_ros.errors import InputError
-from clrl_ros.nodes.environment import REFUSED, confine_to_this_machine
+from clrl_ros.nodes.environment import DISCOVERY_RANGE, REFUSED, simulation_range
 
 _SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 # Python handles a signal only between waits, so this bounds the time to react to one.
@@ -58,9 +59,11 @@ class Process:
 
 
 @contextmanager
-def ros_process(arguments: Sequence[str] | None = None) -> Iterator[Process]:
+def ros_process(simulation: bool, arguments: Sequence[str] | None = None) -> Iterator[Process]:
     """Start ROS with these arguments (default: the command line's), and end it in order."""
     _exits.clear()
+    if simulation:
+        os.environ[DISCOVERY_RANGE] = simulation_range()
     with ExitStack() as cleanup:
         for number in _SIGNALS:
             previous = signal.signal(number, lambda *_: request_exit())
@@ -75,10 +78,8 @@ def ros_process(arguments: Sequence[str] | None = None) -> Iterator[Process]:
 
 def run_node(make_node: Callable[[], Node], simulation: bool = False) -> int:
     """Be the `main` of a node's executable, and return its exit code."""
-    if simulation:
-        confine_to_this_machine()
     try:
-        with ros_process() as process:
+        with ros_process(simulation) as process:
             process.add(make_node())
             process.spin()
     except (InputError, OSError) as error:

@@ -1,0 +1,221 @@
+"""The `learner` node: it reads a schema, then answers observations and learns from them."""
+
+import sys
+from collections import deque
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from diagnostic_msgs.msg import DiagnosticArray
+from rcl_interfaces.msg import SetParametersResult
+from rclpy.node import Node
+from rclpy.parameter import Parameter
+from std_srvs.srv import Trigger
+
+from clrl_ros.errors import InputError
+from clrl_ros.experiments.run_folder import CHECKPOINT, checkpoint_file, new_run_path
+from clrl_ros.learning.algorithms import learner_type, load_learner, open_learner
+from clrl_ros.learning.keeper import Keeper
+from clrl_ros.learning.learner import Learner
+from clrl_ros.learning.observation import Observation, answer_values, parse_observation
+from clrl_ros.learning.responder import Responder
+from clrl_ros.learning.schema import Schema
+from clrl_ros.nodes.diagnostics import ERROR, OK, WARN, Diagnostics, State
+from clrl_ros.nodes.messages import RELIABLE, stamped, status
+from clrl_ros.nodes.parameters import declare, read_settings, warn_of_unknown_parameters
+from clrl_ros.nodes.process import request_exit, run_node, steady_timer
+from clrl_ros.nodes.recording import Recording
+from clrl_ros.nodes.saving import Saving
+from clrl_ros.nodes.schema_watch import SchemaWatch
+from clrl_ros.nodes.settings import LearnerNodeSettings
+
+_RELEVANCE_PERIOD = 0.5
+
+
+class LearnerNode(Node):
+    """Knows no robot and no task."""
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__('learner', **options)
+        self._responder: Responder | None = None
+        self._latest: Observation | None = None
+        self._earlier_run: str | None = None
+        self._timed = False
+        self._early: deque[DiagnosticArray] = deque(maxlen=RELIABLE.depth)
+        self._diagnostics = Diagnostics(self, self._state)
+        complain = self._diagnostics.complain
+        self._saving = Saving(self, self._configure(), self.settings.save_interval, complain)
+        self.recording = Recording(self.settings, complain)
+        self._schemas = SchemaWatch(self, self._on_schema, complain)
+        self._actions = self.create_publisher(DiagnosticArray, 'action', RELIABLE)
+        self._relevance = self.create_publisher(DiagnosticArray, 'relevance', 10)
+        self.create_subscription(DiagnosticArray, 'observation', self._on_observation, RELIABLE)
+        self.create_service(Trigger, '~/explain', self._explain)
+        self.add_on_set_parameters_callback(self._check_parameters)
+        self.add_post_set_parameters_callback(self._apply_parameters)
+        steady_timer(self, _RELEVANCE_PERIOD, self._publish_relevance)
+        self.get_logger().info(
+            f'waiting for a schema; the checkpoint is {self.settings.checkpoint}'
+        )
+
+    @property
+    def learner(self) -> Learner | None:
+        """The learner, once a schema has come."""
+        return self._responder.learner if self._responder else None
+
+    def destroy_node(self) -> None:
+        """Save, and end the learner's background work."""
+        try:
+            self._saving.close()
+        finally:
+            self.recording.close()
+            if self.learner:
+                self.learner.close()
+            super().destroy_node()
+
+    def _configure(self) -> Keeper:
+        """Declare the parameters, whose defaults are those of the checkpoint if there is one."""
+        given = read_settings(self, LearnerNodeSettings)
+        folder = Path(given.run_folder or new_run_path(given.task)).expanduser().absolute()
+        keeper = Keeper(checkpoint_file(given.checkpoint or folder / CHECKPOINT).absolute())
+        saved = load_learner(keeper.path) if keeper.path.exists() else None
+        defaults = {'algorithm': saved.algorithm, 'seed': saved.seed} if saved else {}
+        self.settings = replace(
+            read_settings(self, LearnerNodeSettings, defaults),
+            checkpoint=str(keeper.path),
+            run_folder=str(folder),
+        )
+        fits = saved and saved.algorithm == self.settings.algorithm
+        self._algorithm_settings = read_settings(
+            self,
+            learner_type(self.settings.algorithm).settings_type,
+            saved.settings.as_dict() if saved and fits else None,
+        )
+        declare(self, self.settings, writable=['learning'])
+        declare(self, self._algorithm_settings)
+        warn_of_unknown_parameters(self)
+        if self.settings.learning:
+            keeper.claim()
+        return keeper
+
+    def _on_schema(self, schema: Schema, period: float | None) -> None:
+        if self._responder is None:
+            own, settings = self.settings, self._algorithm_settings.as_dict()
+            try:
+                learner = open_learner(own.checkpoint, schema, own.algorithm, own.seed, settings)
+                self.recording.start(learner)
+            except InputError as error:
+                request_exit(error)
+                return
+            self._responder = Responder(learner, own.learning)
+            self._saving.start(learner)
+            start = f'resuming at step {learner.steps:,}' if learner.steps else 'starting afresh'
+            sizes = f'{len(schema.features):,} features and {len(schema.actions):,} actions'
+            self.get_logger().info(f'{own.algorithm}: {start}, with {sizes}')
+        if period is not None and not self._timed:
+            self._timed = True
+            self._responder.learner.refit_in_background()
+        while self._early:
+            self._on_observation(self._early.popleft())
+
+    def _on_observation(self, message: DiagnosticArray) -> None:
+        responder = self._responder
+        if responder is None:
+            self._early.append(message)
+            return
+        if self._schemas.problem or self._finished:
+            return
+        try:
+            observation = parse_observation(message, responder.learner.schema)
+        except InputError as error:
+            self._diagnostics.complain(f'ignoring an observation: {error}')
+            return
+        if responder.pairing.lead(observation) > 0:
+            self._follow(observation)
+        # A robot must not wait for learning. In lock-step, the order is that of `clrl train`.
+        if self._timed:
+            self._answer(responder, observation)
+        if transition := responder.learn(observation):
+            self.recording.add(transition)
+        if self._finished:
+            request_exit()
+        elif not self._timed:
+            self._answer(responder, observation)
+
+    @property
+    def _finished(self) -> bool:
+        return 0 < self.settings.steps <= self.recording.transitions
+
+    def _follow(self, observation: Observation) -> None:
+        """Notice a run that goes on after another has begun."""
+        if self._latest and self._latest.run != observation.run:
+            if observation.run == self._earlier_run:
+                self._diagnostics.complain(
+                    'two worlds publish observations here; give each robot its own namespace'
+                )
+            self._earlier_run = self._latest.run
+            self.recording.drop_episode()
+        self._latest = observation
+
+    def _answer(self, responder: Responder, observation: Observation) -> None:
+        action = responder.answer(observation)
+        if action is not None:
+            values = answer_values(observation, action, responder.learner.schema)
+            self._actions.publish(stamped(self, status('action', values)))
+
+    def _publish_relevance(self) -> None:
+        if self.learner and self._relevance.get_subscription_count():
+            statuses = [
+                status(context, {group: f'{degree:.4f}' for group, degree in degrees.items()})
+                for context, degrees in self.learner.relevance_table().items()
+            ]
+            if statuses:
+                self._relevance.publish(stamped(self, *statuses))
+
+    def _explain(self, _: Trigger.Request, response: Trigger.Response) -> Trigger.Response:
+        if self.learner is None or self._latest is None:
+            response.message = 'no observation has come yet'
+            return response
+        latest = self._latest
+        legal = latest.legal if latest.needs_answer else None
+        response.success, response.message = True, str(self.learner.explain(latest.features, legal))
+        return response
+
+    def _check_parameters(self, parameters: list[Parameter]) -> SetParametersResult:
+        if any(parameter.name == 'learning' and parameter.value for parameter in parameters):
+            try:
+                self._saving.keeper.claim()
+            except InputError as error:
+                return SetParametersResult(successful=False, reason=str(error))
+        return SetParametersResult(successful=True)
+
+    def _apply_parameters(self, parameters: list[Parameter]) -> None:
+        learning = self.get_parameter('learning').value
+        if learning != self.settings.learning:
+            self.settings = replace(self.settings, learning=learning)
+            if self._responder:
+                self._responder.learning = learning
+            self.get_logger().info('learning' if learning else 'frozen')
+
+    def _state(self) -> State:
+        figures = {
+            'algorithm': self.settings.algorithm,
+            'learning': str(self.settings.learning).lower(),
+            'steps': self.learner.steps if self.learner else 0,
+            'saved_steps': self._saving.keeper.saved_steps or 0,
+            'checkpoint': self.settings.checkpoint,
+        }
+        if problem := self._schemas.problem or self._saving.keeper.problem:
+            return ERROR, problem, figures
+        if self._latest is None:
+            return WARN, f'waiting for {"an observation" if self.learner else "a schema"}', figures
+        return OK, 'learning' if self.settings.learning else 'frozen', figures
+
+
+def main() -> int:
+    """Run the node."""
+    return run_node(LearnerNode)
+
+
+if __name__ == '__main__':
+    sys.exit(main())

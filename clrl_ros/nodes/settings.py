@@ -1,0 +1,32 @@
+"""The parameters of the `learner` and `grid_world` nodes, which launch files declare too."""
+
+from dataclasses import dataclass
+
+from clrl_ros.learning.algorithms import ALGORITHMS, DEFAULT_ALGORITHM
+from clrl_ros.learning.learner import SEED
+from clrl_ros.settings import Settings, setting
+
+
+@dataclass(frozen=True)
+class LearnerNodeSettings(Settings):
+    """The node's own parameters. Those of the algorithm are declared beside them."""
+
+    algorithm: str = setting(
+        DEFAULT_ALGORITHM, "The learner; a checkpoint's own when resuming.", choices=(*ALGORITHMS,)
+    )
+    seed: int = setting(0, SEED.description, SEED.low, SEED.high)
+    checkpoint: str = setting('', 'The file to resume and to save to; by default in run_folder.')
+    learning: bool = setting(True, 'False freezes the policy: no learning and no exploration.')
+    steps: int = setting(0, 'Save and exit after this many transitions; 0 is never.', 0)
+    save_interval: float = setting(30.0, 'Seconds between saves.', 0.01, 1e6)
+    run_folder: str = setting('', 'Where the run is recorded; by default a new folder in runs/.')
+    task: str = setting('run', "The task's name in the run's record.")
+
+
+@dataclass(frozen=True)
+class WorldNodeSettings(Settings):
+    """The node's own parameters. Those of the task are declared beside them."""
+
+    task: str = setting('chase', 'The simulated task, as `clrl train` names it.')
+    seed: int = setting(0, SEED.description, SEED.low, SEED.high)
+    rate: float = setting(0.0, 'Steps a second; 0 is lock-step, as fast as answers come.', 0, 1e4)

@@ -1,0 +1,15 @@
+"""Learn the ball chase: the grid world and the learner."""
+
+from clrl_ros.nodes.launching import describe
+from clrl_ros.nodes.settings import WorldNodeSettings
+from clrl_ros.worlds.chase import ChaseSettings
+
+WORLD = {'rate': WorldNodeSettings.declarations()['rate'], **ChaseSettings.declarations()}
+
+
+def nodes(system):
+    return [system.learner('chase'), system.node('grid_world', 'seed', *WORLD)]
+
+
+def generate_launch_description():
+    return describe(nodes, WORLD, simulation=True)

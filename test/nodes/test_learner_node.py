@@ -1,0 +1,140 @@
+import signal
+from itertools import islice
+
+import numpy as np
+import pytest
+from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
+from harness import PATIENCE
+from rcl_interfaces.srv import DescribeParameters
+from std_srvs.srv import Trigger
+from wire import SCHEMA, Wire
+
+from clrl_ros import Schema, load_learner, make_learner
+from clrl_ros.experiments.tasks import make_world
+from clrl_ros.experiments.training import interact
+from clrl_ros.learning.algorithms import ALGORITHMS
+from clrl_ros.nodes.environment import REFUSED
+
+
+@pytest.fixture
+def checkpoint(tmp_path):
+    return tmp_path / 'policy.npz'
+
+
+def saved(ros):
+    response = ros.call('learner/save', Trigger)
+    assert response.success, response.message
+    return load_learner(response.message)
+
+
+def assert_refused(process, *causes):
+    assert process.wait(PATIENCE) == REFUSED
+    assert all(cause in process.output for cause in causes), process.output
+    assert 'Traceback' not in process.output
+
+
+@pytest.mark.parametrize(
+    ('algorithm', 'task'), [*((name, 'chase') for name in ALGORITHMS), ('q', 'tic_tac_toe')]
+)
+def test_one_seed_gives_the_same_learner_with_and_without_ros(ros, checkpoint, algorithm, task):
+    steps = 700
+    ros.start('grid_world', task=task, seed=3)
+    node = ros.start('learner', algorithm=algorithm, seed=3, steps=steps, checkpoint=checkpoint)
+    world = make_world(task, 3)
+    learner = make_learner(algorithm, world.schema, 3)
+    list(islice(interact(learner, world), steps))
+    assert node.wait(PATIENCE) == 0, node.output
+    np.testing.assert_equal(vars(load_learner(checkpoint).snapshot()), vars(learner.snapshot()))
+
+
+def test_a_truncated_step_bootstraps_and_a_terminated_one_does_not(ros):
+    ros.start('learner', algorithm='q', gamma=0.9, alpha_decay=0)
+    wire = Wire(ros)
+    for _ in range(50):
+        for active, end in [('on', 'truncated'), ('off', 'terminated')]:
+            wire.ask(active=active, applied=None)
+            for _ in range(4 * (end == 'truncated')):
+                wire.send(active=active)
+            wire.send(active=active, end=end)
+    wire.ask(applied=None)
+    learner = saved(ros)
+    assert learner.values([True, False])[0] == pytest.approx(10, abs=0.1)
+    assert learner.values([False, True])[0] == pytest.approx(1, abs=0.01)
+
+
+def test_bad_observations_get_one_error_for_each_cause_and_teach_nothing(ros):
+    node, wire = ros.start('learner', algorithm='q'), Wire(ros)
+    reports = ros.listen('/diagnostics', DiagnosticArray)
+    wire.ask()
+    faults = {
+        "unknown feature 'of'": {'active': 'of'},
+        "unknown action 'run'": {'applied': 'run'},
+        'reward must be finite': {'reward': 'nan'},
+        'active is missing': {'active': None},
+        'reward is missing': {'reward': None},
+    }
+    for fault in 20 * list(faults.values()):
+        wire.send(step='1', **fault)
+    wire.ask()
+    assert saved(ros).steps == 0
+    assert [node.output.count(cause) for cause in faults] == [1] * len(faults)
+    ros.wait_until(lambda: reports and reports[-1].status[0].level == DiagnosticStatus.ERROR)
+
+
+def test_freezing_stops_learning_and_exploring_until_it_is_undone(ros):
+    ros.start('learner', algorithm='q')
+    wire = Wire(ros)
+    wire.ask(), wire.ask()
+    assert ros.set_parameter('learner', 'learning', False).successful
+    assert {wire.ask() for _ in range(30)} == {'go'}
+    assert saved(ros).steps == 1
+    assert ros.set_parameter('learner', 'learning', True).successful
+    assert {wire.ask() for _ in range(30)} == {'go', 'stay'}
+    assert saved(ros).steps == 31
+
+
+@pytest.mark.parametrize('number', [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
+def test_with_no_settings_a_signal_saves_and_logs_where(ros, number):
+    node, wire = ros.start('learner'), Wire(ros)
+    wire.ask(), wire.ask(), wire.ask()
+    assert node.stop(number) == 0
+    [path] = ros.folder.glob('runs/*/*.npz')
+    assert f'2 steps are saved in {path}' in node.output
+    assert (load_learner(path).algorithm, load_learner(path).steps) == ('fitted_cl', 2)
+
+
+def test_a_resumed_learner_keeps_its_algorithm_and_settings_under_reordered_names(ros, checkpoint):
+    schema = Schema(SCHEMA['features'][::-1], SCHEMA['actions'][::-1])
+    make_learner('q', schema, gamma=0.0, alpha=1.0).save(checkpoint)
+    ros.start('learner', checkpoint=checkpoint)
+    wire = Wire(ros)
+    wire.ask(), wire.ask(reward='7')
+    assert saved(ros).values([False, True]).tolist() == [0, 7]
+
+
+def test_a_checkpoint_for_other_names_is_refused_with_the_difference(ros, checkpoint):
+    make_learner('q', Schema(['on', 'lit'], SCHEMA['actions'])).save(checkpoint)
+    before = checkpoint.read_bytes()
+    Wire(ros)
+    assert_refused(
+        ros.start('learner', checkpoint=checkpoint), 'lacks features lit', 'adds features off'
+    )
+    assert checkpoint.read_bytes() == before
+
+
+def test_a_second_learner_may_read_a_checkpoint_but_not_write_it(ros, checkpoint):
+    ros.start('learner', algorithm='q', checkpoint=checkpoint)
+    Wire(ros).ask()
+    saved(ros)
+    ros.start('learner', 'reader', checkpoint=checkpoint, learning=False)
+    assert_refused(ros.start('learner', 'writer', checkpoint=checkpoint), 'in use by another')
+    assert 'in use by another' in ros.set_parameter('reader/learner', 'learning', True).reason
+
+
+def test_every_parameter_has_a_description_and_every_number_a_range(ros):
+    ros.start('learner', algorithm='biased_q')
+    names = ['algorithm', 'checkpoint', 'learning', 'seed', 'gamma']
+    found = ros.call('learner/describe_parameters', DescribeParameters, names=names).descriptors
+    assert [descriptor.name for descriptor in found if descriptor.description] == names
+    assert found[3].integer_range[0].from_value == 0
+    assert found[4].floating_point_range[0].to_value == 1
