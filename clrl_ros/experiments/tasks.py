@@ -1,10 +1,14 @@
 """Making worlds by the name of their task."""
 
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from pkgutil import resolve_name
 from typing import Any
 
 from clrl_ros.errors import unknown
+from clrl_ros.settings import Settings, Value
 from clrl_ros.worlds.world import World
+from clrl_ros.yaml_file import TRUTH_WORDS, read_yaml
 
 TASKS = {
     'chase': 'clrl_ros.worlds.chase:Chase',
@@ -28,3 +32,48 @@ def make_world(task: str, seed: int = 0, **settings: Any) -> World:
     """Make the world of a task."""
     kind = world_type(task)
     return kind(kind.settings_type.build(settings, task), seed, *task.split(':', 1)[1:])
+
+
+@dataclass(frozen=True)
+class Task:
+    """The name of a task, with the settings that its user gave."""
+
+    name: str
+    settings: Mapping[str, Any] = field(default_factory=dict)
+
+    def make(self, seed: int = 0) -> World:
+        """Make its world."""
+        return make_world(self.name, seed, **self.settings)
+
+
+def find_task(name: str) -> Task:
+    """The task of a name, or of a YAML file that holds `task` and that task's settings."""
+    if not name.lower().endswith(('.yaml', '.yml')):
+        world_type(name)
+        return Task(name)
+    file = read_yaml(name, {'type': 'object'})
+    if 'features' in file.data:
+        raise file.error(
+            (),
+            'a robot file has no simulation; learn from a recording with `clrl train --bag`, or '
+            'on the robot with robot.launch.py',
+        )
+    file.validate({'required': ['task'], 'properties': {'task': {'type': 'string'}}})
+    name = file.data.pop('task')
+    with file.at('task'):
+        kind = world_type(name).settings_type
+    settings = {}
+    for key, value in file.data.items():
+        with file.at(key):
+            settings[key] = typed_setting(kind, key, value)
+    return Task(name, settings)
+
+
+def typed_setting(kind: type[Settings], name: str, value: Any) -> Value:
+    """Check one setting from a file or a flag, where words such as `yes` stand for true."""
+    declarations = kind.declarations()
+    if name not in declarations:
+        raise unknown('setting', name, declarations)
+    if isinstance(declarations[name].default, bool):
+        value = TRUTH_WORDS.get(str(value).lower(), value)
+    return declarations[name].check(name, value)

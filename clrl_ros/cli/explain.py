@@ -1,0 +1,56 @@
+"""`clrl explain FILE`."""
+
+import argparse
+import json
+from dataclasses import asdict
+
+from rich.table import Table
+
+from clrl_ros.cli import options, tables
+from clrl_ros.experiments.run_folder import checkpoint_file
+from clrl_ros.learning.algorithms import load_learner
+from clrl_ros.learning.explanation import View
+
+_RULES = 27
+
+
+def main(parser: argparse.ArgumentParser, argv: list[str]) -> None:
+    """Print what a checkpoint has learned, or why it acts as it does in one situation."""
+    parser.add_argument('file', type=checkpoint_file, metavar='FILE', help='or a run folder')
+    parser.add_argument('--all', action='store_true', help='every rule, group and context')
+    parser.add_argument(
+        '--active', nargs='*', metavar='FEATURE', help='explain the choice when just these are on'
+    )
+    options.add_json(parser)
+    args = parser.parse_args(argv)
+    learner = load_learner(args.file)
+    if args.active is not None:
+        explanation = learner.explain(learner.schema.encode(' '.join(args.active).split()))
+        print(json.dumps(asdict(explanation)) if args.json else explanation)
+        return
+    rules, relevance = learner.rules(), learner.relevance_table()
+    shown = rules if args.all else rules[:_RULES]
+    if args.json:
+        found = {'relevance': relevance, 'rules': [asdict(rule) for rule in shown]}
+        print(json.dumps({'algorithm': learner.algorithm, 'steps': learner.steps, **found}))
+        return
+    extent = f'{len(shown):,} of ' * (len(shown) < len(rules)) + f'{len(rules):,} rules'
+    title = f'{learner.algorithm} after {learner.steps:,} steps: {extent}'
+    tables.show(title, '', _rules_table(shown), '', tables.relevance_table(relevance, args.all))
+
+
+def _rules_table(rules: list[View]) -> Table:
+    figures = [
+        name
+        for name in ('value', 'error', 'confidence')
+        if any(getattr(rule, name) is not None for rule in rules)
+    ]
+    rows = (
+        [
+            ' & '.join(rule.conditions) or 'always',
+            rule.action,
+            *(f'{getattr(rule, name) or 0:.3g}' for name in figures),
+        ]
+        for rule in sorted(rules, key=lambda rule: rule.conditions)
+    )
+    return tables.table(['when', 'do', *figures], rows, names=2)

@@ -1,0 +1,144 @@
+"""`clrl train TASK` and `clrl train --bag DIR`."""
+
+import argparse
+import json
+import signal
+import sys
+import time
+from collections import deque
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import ExitStack
+from itertools import islice
+from pathlib import Path
+from statistics import fmean
+from typing import Any, NamedTuple
+
+from rich.console import Console
+from rich.progress import Progress
+
+from clrl_ros.cli import options, tables
+from clrl_ros.experiments.run_folder import CHECKPOINT, RunFolder, new_run_path
+from clrl_ros.experiments.training import interact
+from clrl_ros.learning.algorithms import open_learner
+from clrl_ros.learning.keeper import Keeper
+from clrl_ros.learning.learner import Learner
+from clrl_ros.learning.schema import Schema
+from clrl_ros.learning.transition import Transition
+from clrl_ros.worlds.reordered import in_order_of
+
+_STEPS = 10_000
+_RECENT_EPISODES = 50
+_SECONDS_A_LINE = 5.0
+
+
+class Source(NamedTuple):
+    """Where experience comes from. `teach` yields each transition once the learner has it."""
+
+    task: str
+    task_settings: Mapping[str, Any]
+    schema: Schema
+    teach: Callable[[Learner], Iterator[Transition]]
+
+
+def main(parser: argparse.ArgumentParser, argv: list[str]) -> int:
+    """Train, going on from the checkpoint if it exists. A signal stops at a step, and saves."""
+    options.add_common(parser, f'steps to add; default: {_STEPS:,}, or a whole bag')
+    parser.add_argument('--run', type=Path, metavar='DIR', help='run folder; default: a new one')
+    parser.add_argument(
+        '--save-period', type=options.count, default=30, metavar='SECONDS', help='default: 30'
+    )
+    options.add_json(parser)
+    args = options.parse(parser, argv)
+    if args.run and not args.checkpoint:
+        args.checkpoint = args.run / CHECKPOINT
+    with ExitStack() as stack:
+        source, settings = _simulation(args)
+        folder = args.run or new_run_path(source.task)
+        keeper = Keeper(args.checkpoint or folder / CHECKPOINT)
+        learner = open_learner(keeper.path, source.schema, args.algorithm, args.seed, settings)
+        keeper.claim()
+        run = RunFolder(folder, learner, source.task, source.task_settings, keeper.path)
+        signals = _catch_signals(stack)
+        stack.callback(learner.close)
+        stack.callback(run.close)
+        stack.callback(keeper.close, learner)
+        if learner.steps:
+            print(f'resuming {keeper.path} at {learner.steps:,} steps', file=sys.stderr)
+        keeper.save(learner).result()
+        transitions = islice(source.teach(learner), args.steps)
+        recent = _train(transitions, learner, run, keeper, args, signals)
+    _print_summary(learner, run, keeper.path, recent, args.json)
+    return 128 + signals[0] if signals else 0
+
+
+def _simulation(args: argparse.Namespace) -> tuple[Source, dict[str, Any]]:
+    task, settings = options.task_and_settings(args, options.chosen_algorithm(args))
+    world = task.make(args.seed)
+    args.steps = args.steps or _STEPS
+
+    def teach(learner: Learner) -> Iterator[Transition]:
+        # A resumed learner must not meet the episodes that it began with.
+        fresh = task.make(args.seed + learner.steps) if learner.steps else world
+        return interact(learner, in_order_of(learner.schema, fresh))
+
+    return Source(task.name, world.settings.as_dict(), world.schema, teach), settings
+
+
+def _catch_signals(stack: ExitStack) -> list[int]:
+    caught: list[int] = []
+    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        if signal.getsignal(number) != signal.SIG_IGN or number != signal.SIGHUP:  # Under nohup.
+            before = signal.signal(number, lambda number, _: caught.append(number))
+            stack.callback(signal.signal, number, before)
+    return caught
+
+
+def _train(
+    transitions: Iterator[Transition],
+    learner: Learner,
+    run: RunFolder,
+    keeper: Keeper,
+    args: argparse.Namespace,
+    signals: list[int],
+) -> deque[tuple[int, float]]:
+    recent: deque[tuple[int, float]] = deque(maxlen=_RECENT_EPISODES)
+    console = Console(stderr=True)
+    pause = 0.1 if console.is_terminal else _SECONDS_A_LINE
+    next_report, next_save = time.monotonic() + pause, time.monotonic() + args.save_period
+    with Progress(console=console, transient=True, disable=not console.is_terminal) as progress:
+        bar = progress.add_task('', total=args.steps)
+        for done, transition in enumerate(transitions, 1):
+            if episode := run.add(transition):
+                recent.append(episode)
+            if signals:
+                break
+            now = time.monotonic()
+            if now >= next_save:
+                keeper.save(learner).result()
+                next_save = time.monotonic() + args.save_period
+            if now >= next_report:
+                next_report, state = now + pause, _state(learner, recent)
+                progress.update(bar, completed=done, description=state)
+                if not console.is_terminal:
+                    print(state, file=sys.stderr)
+    return recent
+
+
+def _state(learner: Learner, recent: deque[tuple[int, float]]) -> str:
+    if not recent:
+        return f'{learner.steps:,} steps'
+    steps, total = map(fmean, zip(*recent))
+    return f'{learner.steps:,} steps; lately {steps:.1f} an episode, return {total:.3g}'
+
+
+def _print_summary(
+    learner: Learner, run: RunFolder, path: Path, recent: deque[tuple[int, float]], as_json: bool
+) -> None:
+    relevance = learner.relevance_table()
+    if as_json:
+        totals = {'algorithm': learner.algorithm, 'steps': learner.steps, 'episodes': run.episode}
+        places = {'run': str(run.path), 'checkpoint': str(path)}
+        print(json.dumps({**totals, **places, 'relevance': relevance}))
+        return
+    state = f'{learner.algorithm}, while exploring: {_state(learner, recent)}'
+    tables.show(state, tables.relevance_table(relevance), f'run: {run.path}\ncheckpoint: {path}')
