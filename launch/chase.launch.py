@@ -1,10 +1,10 @@
 """Learn the ball chase: the grid world and the learner."""
 
 from clrl_ros.nodes.launching import describe
-from clrl_ros.nodes.settings import WorldNodeSettings
+from clrl_ros.nodes.settings import PaceSettings
 from clrl_ros.worlds.chase import ChaseSettings
 
-WORLD = {'rate': WorldNodeSettings.declarations()['rate'], **ChaseSettings.declarations()}
+WORLD = PaceSettings.declarations() | ChaseSettings.declarations()
 
 
 def nodes(system):

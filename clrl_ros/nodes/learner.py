@@ -79,6 +79,7 @@ class LearnerNode(Node):
         folder = Path(given.run_folder or new_run_path(given.task)).expanduser().absolute()
         keeper = Keeper(checkpoint_file(given.checkpoint or folder / CHECKPOINT).absolute())
         saved = load_learner(keeper.path) if keeper.path.exists() else None
+        self.resumed_steps = saved.steps if saved else 0
         defaults = {'algorithm': saved.algorithm, 'seed': saved.seed} if saved else {}
         self.settings = replace(
             read_settings(self, LearnerNodeSettings, defaults),
@@ -123,7 +124,7 @@ class LearnerNode(Node):
         if responder is None:
             self._early.append(message)
             return
-        if self._schemas.problem or self._finished:
+        if self._schemas.problem or self.finished:
             return
         try:
             observation = parse_observation(message, responder.learner.schema)
@@ -137,13 +138,14 @@ class LearnerNode(Node):
             self._answer(responder, observation)
         if transition := responder.learn(observation):
             self.recording.add(transition)
-        if self._finished:
+        if self.finished:
             request_exit()
         elif not self._timed:
             self._answer(responder, observation)
 
     @property
-    def _finished(self) -> bool:
+    def finished(self) -> bool:
+        """Whether it has seen the `steps` that it was to run for."""
         return 0 < self.settings.steps <= self.recording.transitions
 
     def _follow(self, observation: Observation) -> None:

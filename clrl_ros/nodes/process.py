@@ -66,6 +66,8 @@ def ros_process(simulation: bool, arguments: Sequence[str] | None = None) -> Ite
         os.environ[DISCOVERY_RANGE] = simulation_range()
     with ExitStack() as cleanup:
         for number in _SIGNALS:
+            if number == signal.SIGHUP and signal.getsignal(number) == signal.SIG_IGN:
+                continue  # Under nohup.
             previous = signal.signal(number, lambda *_: request_exit())
             cleanup.callback(signal.signal, number, previous)
         try:

@@ -24,9 +24,15 @@ class LearnerNodeSettings(Settings):
 
 
 @dataclass(frozen=True)
-class WorldNodeSettings(Settings):
+class PaceSettings(Settings):
+    """How fast a simulated world runs."""
+
+    rate: float = setting(0.0, 'Steps a second; 0 is lock-step, as fast as answers come.', 0, 1e4)
+
+
+@dataclass(frozen=True)
+class WorldNodeSettings(PaceSettings):
     """The node's own parameters. Those of the task are declared beside them."""
 
     task: str = setting('chase', 'The simulated task, as `clrl train` names it.')
     seed: int = setting(0, SEED.description, SEED.low, SEED.high)
-    rate: float = setting(0.0, 'Steps a second; 0 is lock-step, as fast as answers come.', 0, 1e4)

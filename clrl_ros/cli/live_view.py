@@ -1,0 +1,134 @@
+"""What `clrl run` shows while it runs: a picture in a terminal, and plain lines elsewhere."""
+
+import time
+from collections import deque
+from collections.abc import Callable, Mapping
+from statistics import fmean
+
+from rich.console import Console, Group, RenderableType
+from rich.live import Live
+from rich.panel import Panel
+from rich.progress_bar import ProgressBar
+from rich.table import Table
+from rich.text import Text
+
+from clrl_ros.learning.learner import Learner
+from clrl_ros.learning.transition import Transition
+
+_RECENT_EPISODES = 20
+_CURVE_WIDTH, _CURVE_HEIGHT = 40, 8
+_BLOCKS = ' ▁▂▃▄▅▆▇█'
+_GROUPS, _CONTEXTS, _BAR_WIDTH = 6, 3, 12
+
+
+class Curve:
+    """Mean reward a step over a whole run, in bins that widen as the run grows."""
+
+    def __init__(self, steps: int) -> None:
+        self._bin = max(1, -(-steps // _CURVE_WIDTH))
+        self._sums: list[float] = []
+        self._sum, self._count = 0.0, 0
+
+    def add(self, reward: float) -> None:
+        """Take a step's reward."""
+        self._sum, self._count = self._sum + reward, self._count + 1
+        if self._count < self._bin:
+            return
+        if len(self._sums) == _CURVE_WIDTH:
+            self._sums = [a + b for a, b in zip(self._sums[::2], self._sums[1::2])]
+            self._bin *= 2
+        else:
+            self._sums.append(self._sum)
+            self._sum, self._count = 0.0, 0
+
+    def __str__(self) -> str:
+        means = [total / self._bin for total in self._sums]
+        low, high = min(means, default=0.0), max(means, default=0.0)
+        eighths = [
+            1 + round((m - low) / (high - low or 1) * (8 * _CURVE_HEIGHT - 1)) for m in means
+        ]
+        labels = {0: f'{low:.2g}', _CURVE_HEIGHT - 1: f'{high:.2g}'}
+        return '\n'.join(
+            f'{labels.get(row, ""):>7} '
+            + ''.join(_BLOCKS[min(max(n - 8 * row, 0), 8)] for n in eighths).ljust(_CURVE_WIDTH)
+            for row in reversed(range(_CURVE_HEIGHT))
+        )
+
+
+class LiveView:
+    """Call `update` every `period`. Another thread draws, so a slow terminal delays no node."""
+
+    def __init__(self, title: str, steps: int, render_world: Callable[[], str]) -> None:
+        self._title, self._total, self._render_world = title, steps, render_world
+        self._console = Console()
+        self.is_live = self._console.is_terminal and not self._console.is_dumb_terminal
+        self.period = 0.15 if self.is_live else 2.0
+        self._curve, self._started = Curve(steps), time.monotonic()
+        self._steps, self._episode = 0, (0, 0.0)
+        self._recent: deque[tuple[int, float]] = deque(maxlen=_RECENT_EPISODES)
+        self._picture: RenderableType = ''
+        self._live = Live(
+            console=self._console,
+            refresh_per_second=1 / self.period,
+            get_renderable=lambda: self._picture,
+        )
+
+    def __enter__(self) -> None:
+        if self.is_live:
+            self._live.start()
+
+    def __exit__(self, *_: object) -> None:
+        self._live.stop()
+
+    def add(self, transition: Transition) -> None:
+        """Count a step."""
+        self._steps += 1
+        self._curve.add(transition.reward)
+        self._episode = self._episode[0] + 1, self._episode[1] + transition.reward
+        if transition.terminated or transition.truncated:
+            self._recent.append(self._episode)
+            self._episode = 0, 0.0
+
+    def update(self, learner: Learner | None) -> None:
+        """Show the present state."""
+        if not self.is_live:
+            print(self._progress(), flush=True)
+            return
+        top = Table.grid(padding=(0, 1))
+        curve = Panel.fit(Text(str(self._curve)), title='reward a step, while learning')
+        world = self._render_world()
+        top.add_row(*([Panel.fit(Text(world))] if world else []), curve)
+        self._picture = Group(
+            Text(self._title, 'bold'),
+            top,
+            ProgressBar(self._total or None, self._steps),
+            Text(f'\n{self._progress()}\n'),
+            _relevance_bars(learner.relevance_table() if learner else {}),
+        )
+
+    def _progress(self) -> str:
+        total = f' of {self._total:,}' if self._total else ''
+        line = f'step {self._steps:,}{total}, {time.monotonic() - self._started:.0f} s'
+        if not self._recent:
+            return line
+        steps, reward = map(fmean, zip(*self._recent))
+        return f'{line}; lately {steps:.1f} steps per episode, return {reward:.3g}'
+
+
+def _relevance_bars(degrees: Mapping[str, Mapping[str, float]]) -> Table:
+    contexts = sorted(degrees)[:_CONTEXTS]
+    groups = list(degrees[contexts[0]]) if contexts else []
+    shown = sorted(groups, key=lambda g: -max(degrees[c][g] for c in contexts))[:_GROUPS]
+    bars = Table('relevance', box=None, pad_edge=False)
+    for context in contexts:
+        bars.add_column(Text(context))
+    for group in sorted(shown, key=groups.index):
+        bars.add_row(Text(group), *(_bar(degrees[context][group]) for context in contexts))
+    return bars
+
+
+def _bar(degree: float) -> Text:
+    full = round(degree * _BAR_WIDTH)
+    return Text.assemble(
+        ('█' * full, 'green'), ('·' * (_BAR_WIDTH - full), 'dim'), f' {degree:.2f}'
+    )

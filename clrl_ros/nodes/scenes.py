@@ -1,0 +1,52 @@
+"""What `clrl run` puts beside the learner: the nodes that stand for a task."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pkgutil import resolve_name
+from typing import Any, ClassVar
+
+from clrl_ros.experiments.tasks import Task, find_task, world_type
+from clrl_ros.nodes.grid_world import GridWorld
+from clrl_ros.nodes.parameters import overrides
+from clrl_ros.nodes.process import Process
+from clrl_ros.nodes.settings import PaceSettings
+from clrl_ros.settings import Settings
+
+SCENES: dict[str, str] = {}
+"""The tasks that `grid_world` does not serve, each as `module:SceneSubclass`."""
+
+
+@dataclass
+class Scene:
+    """A simulated task, served by `grid_world`."""
+
+    task: Task
+    simulation: ClassVar[bool] = True
+    steps: ClassVar[int] = 10_000
+    """How long to run by default; 0 is until a signal."""
+    evaluation_episodes: ClassVar[int | None] = None
+    """For the closing comparison with the scripted policies: None for the task's, 0 for none."""
+    pace_type: ClassVar[type[Settings]] = PaceSettings
+    """Settings of the nodes, besides those of the task. Both are flags."""
+
+    @property
+    def settings_type(self) -> type[Settings]:
+        """The settings of the task."""
+        return world_type(self.task.name).settings_type
+
+    def start(self, process: Process, seed: int, pace: Mapping[str, Any]) -> None:
+        """Add the nodes to the process."""
+        given = overrides(task=self.task.name, seed=seed, **pace, **self.task.settings)
+        self._node = GridWorld(parameter_overrides=given)
+        process.add(self._node)
+
+    def render(self) -> str:
+        """Draw the present state as plain text."""
+        return self._node.world.render()
+
+
+def find_scene(name: str) -> Scene:
+    """The scene of a TASK on the command line."""
+    task = find_task(name)
+    kind: type[Scene] = resolve_name(SCENES[task.name]) if task.name in SCENES else Scene
+    return kind(task)
