@@ -3,27 +3,27 @@
 from launch.actions import GroupAction
 from launch_ros.actions import SetRemap
 
-from clrl_ros.nodes.hexapod_system import TASKS, SimulatorSettings, node_parameters
-from clrl_ros.nodes.launching import with_learner
+from clrl_ros.nodes.hexapod_system import OWN_CLOCK, TASKS, SimulatorSettings, node_parameters
+from clrl_ros.nodes.launching import describe
 from clrl_ros.settings import Declaration
 
 SIMULATOR = {name: SimulatorSettings.declarations()[name] for name in ('speed', 'disabled_leg')}
 ARGUMENTS = {
-    'task': Declaration(TASKS[0], f'One of: {", ".join(TASKS)}.'),
+    'task': Declaration(TASKS[0], f'{" or ".join(TASKS)}; the prefix may be left out.'),
     'robot': Declaration('', "A robot file to use in place of the task's."),
     **SIMULATOR,
 }
 
 
-def robot_nodes(system):
-    defaults = node_parameters(system.arguments['task'] or TASKS[0])
-    nodes = [
+def nodes(system):
+    task = 'hexapod_' + (system.arguments['task'] or TASKS[0]).removeprefix('hexapod_')
+    defaults = node_parameters(task)
+    robot = [
         system.node('hexapod_sim', 'seed', *SIMULATOR, defaults=defaults['hexapod_sim']),
         system.node('robot_bridge', 'robot', defaults=defaults['robot_bridge']),
     ]
-    # In a namespace the clock moves there too, so that several simulations can run at once.
-    return [GroupAction([SetRemap('/clock', 'clock'), *nodes])]
+    return [system.learner(task), GroupAction([SetRemap(*OWN_CLOCK), *robot])]
 
 
 def generate_launch_description():
-    return with_learner(robot_nodes, ARGUMENTS, simulation=True)
+    return describe(nodes, ARGUMENTS, simulation=True)

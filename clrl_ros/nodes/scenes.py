@@ -12,7 +12,10 @@ from clrl_ros.nodes.process import Process
 from clrl_ros.nodes.settings import PaceSettings
 from clrl_ros.settings import Settings
 
-SCENES: dict[str, str] = {}
+SCENES = {
+    'hexapod_gait': 'clrl_ros.nodes.hexapod_scene:HexapodScene',
+    'hexapod_chase': 'clrl_ros.nodes.hexapod_scene:HexapodScene',
+}
 """The tasks that `grid_world` does not serve, each as `module:SceneSubclass`."""
 
 
