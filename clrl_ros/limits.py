@@ -10,3 +10,4 @@ YAML_VALUES = 200_000  # With aliases expanded.
 COMMAND_VALUES = 2_000_000  # In the messages of all a robot's actions, with parts multiplied out.
 MESSAGE_LENGTH = 1 << 23  # Characters in a schema, an observation or an action.
 REWARD = 1e15  # In magnitude, so that sums of squares stay finite.
+SWEEP_CELLS = 100_000

@@ -62,7 +62,10 @@ def run_cells(
         folder.mkdir(parents=True, exist_ok=True)
         console = Console(stderr=True)
         columns = *Progress.get_default_columns(), MofNCompleteColumn()
-        with _backend(jobs, scheduler) as died, Progress(*columns, console=console) as progress:
+        with (
+            _backend(jobs, scheduler) as died,
+            Progress(*columns, console=console, disable=not console.is_terminal) as progress,
+        ):
             done = len(by_folder) - len(waiting)
             bar = progress.add_task('cells', total=len(by_folder), completed=done)
             for job in _finish_all(function, waiting, died):

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
 
@@ -46,12 +47,12 @@ class Task:
         return make_world(self.name, seed, **self.settings)
 
 
-def find_task(name: str) -> Task:
+def find_task(name: str, folder: Path = Path()) -> Task:
     """The task of a name, or of a YAML file that holds `task` and that task's settings."""
     if not name.lower().endswith(('.yaml', '.yml')):
         world_type(name)
         return Task(name)
-    file = read_yaml(name, {'type': 'object'})
+    file = read_yaml(folder / Path(name).expanduser(), {'type': 'object'})
     if 'features' in file.data:
         raise file.error(
             (),
@@ -77,3 +78,8 @@ def typed_setting(kind: type[Settings], name: str, value: Any) -> Value:
     if isinstance(declarations[name].default, bool):
         value = TRUTH_WORDS.get(str(value).lower(), value)
     return declarations[name].check(name, value)
+
+
+def label(name: str, settings: Mapping[str, Any]) -> str:
+    """Name a task or an algorithm with its settings, as in `chase noise=100`."""
+    return ' '.join([name, *(f'{key}={value}' for key, value in settings.items())])
