@@ -4,12 +4,10 @@ import argparse
 import json
 from dataclasses import asdict
 
-from rich.table import Table
-
 from clrl_ros.cli import options, tables
+from clrl_ros.experiments.rule_rows import rule_rows
 from clrl_ros.experiments.run_folder import checkpoint_file
 from clrl_ros.learning.algorithms import load_learner
-from clrl_ros.learning.explanation import View
 
 _RULES = 27
 
@@ -36,21 +34,5 @@ def main(parser: argparse.ArgumentParser, argv: list[str]) -> None:
         return
     extent = f'{len(shown):,} of ' * (len(shown) < len(rules)) + f'{len(rules):,} rules'
     title = f'{learner.algorithm} after {learner.steps:,} steps: {extent}'
-    tables.show(title, '', _rules_table(shown), '', tables.relevance_table(relevance, args.all))
-
-
-def _rules_table(rules: list[View]) -> Table:
-    figures = [
-        name
-        for name in ('value', 'error', 'confidence')
-        if any(getattr(rule, name) is not None for rule in rules)
-    ]
-    rows = (
-        [
-            ' & '.join(rule.conditions) or 'always',
-            rule.action,
-            *(f'{getattr(rule, name) or 0:.3g}' for name in figures),
-        ]
-        for rule in sorted(rules, key=lambda rule: rule.conditions)
-    )
-    return tables.table(['when', 'do', *figures], rows, names=2)
+    policy = tables.table(*rule_rows(shown), names=2)
+    tables.show(title, '', policy, '', tables.relevance_table(relevance, args.all))

@@ -6,9 +6,9 @@ import signal
 import sys
 import time
 from collections import deque
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import ExitStack
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from statistics import fmean
 from typing import Any, NamedTuple
@@ -19,7 +19,7 @@ from rich.progress import Progress
 from clrl_ros.cli import options, tables
 from clrl_ros.experiments.run_folder import CHECKPOINT, RunFolder, new_run_path
 from clrl_ros.experiments.training import interact
-from clrl_ros.learning.algorithms import open_learner
+from clrl_ros.learning.algorithms import learner_type, open_learner
 from clrl_ros.learning.keeper import Keeper
 from clrl_ros.learning.learner import Learner
 from clrl_ros.learning.schema import Schema
@@ -42,20 +42,27 @@ class Source(NamedTuple):
 
 def main(parser: argparse.ArgumentParser, argv: list[str]) -> int:
     """Train, going on from the checkpoint if it exists. A signal stops at a step, and saves."""
-    options.add_common(parser, f'steps to add; default: {_STEPS:,}, or a whole bag')
+    options.add_common(parser, f'steps to add; default: {_STEPS:,}, or a whole bag', False)
+    parser.add_argument(
+        '--bag', type=Path, metavar='DIR', help='learn from a bag; TASK, if any, is a robot file'
+    )
+    parser.add_argument('--namespace', default='', metavar='NS', help="the robot's, in the bag")
     parser.add_argument('--run', type=Path, metavar='DIR', help='run folder; default: a new one')
     parser.add_argument(
         '--save-period', type=options.count, default=30, metavar='SECONDS', help='default: 30'
     )
     options.add_json(parser)
     args = options.parse(parser, argv)
+    if not args.task and not args.bag:
+        parser.error('give a TASK or a --bag')
     if args.run and not args.checkpoint:
         args.checkpoint = args.run / CHECKPOINT
     with ExitStack() as stack:
-        source, settings = _simulation(args)
+        source, settings = _recording(args, stack) if args.bag else _simulation(args)
         folder = args.run or new_run_path(source.task)
         keeper = Keeper(args.checkpoint or folder / CHECKPOINT)
         learner = open_learner(keeper.path, source.schema, args.algorithm, args.seed, settings)
+        transitions = islice(source.teach(learner), args.steps)
         keeper.claim()
         run = RunFolder(folder, learner, source.task, source.task_settings, keeper.path)
         signals = _catch_signals(stack)
@@ -65,7 +72,6 @@ def main(parser: argparse.ArgumentParser, argv: list[str]) -> int:
         if learner.steps:
             print(f'resuming {keeper.path} at {learner.steps:,} steps', file=sys.stderr)
         keeper.save(learner).result()
-        transitions = islice(source.teach(learner), args.steps)
         recent = _train(transitions, learner, run, keeper, args, signals)
     _print_summary(learner, run, keeper.path, recent, args.json)
     return 128 + signals[0] if signals else 0
@@ -82,6 +88,28 @@ def _simulation(args: argparse.Namespace) -> tuple[Source, dict[str, Any]]:
         return interact(learner, in_order_of(learner.schema, fresh))
 
     return Source(task.name, world.settings.as_dict(), world.schema, teach), settings
+
+
+def _recording(args: argparse.Namespace, stack: ExitStack) -> tuple[Source, dict[str, Any]]:
+    from clrl_ros.robot.recording import open_recording
+
+    kind = learner_type(options.chosen_algorithm(args)).settings_type
+    (settings,) = options.given_settings(args, kind)
+    recording = stack.enter_context(open_recording(args.bag, args.task, args.namespace))
+
+    def learned(learner: Learner, transitions: Iterable[Transition]) -> Iterator[Transition]:
+        for transition in transitions:
+            learner.learn(transition)
+            yield transition
+        if recording.left_out:
+            print(f'left out: {recording.left_out}', file=sys.stderr)
+
+    def teach(learner: Learner) -> Iterator[Transition]:
+        transitions = recording.transitions(learner.schema)
+        first = next(transitions)  # A bag with no step is refused here, before anything is saved.
+        return learned(learner, chain([first], transitions))
+
+    return Source(args.bag.resolve().name, {}, recording.schema, teach), settings
 
 
 def _catch_signals(stack: ExitStack) -> list[int]:
@@ -128,7 +156,7 @@ def _state(learner: Learner, recent: deque[tuple[int, float]]) -> str:
     if not recent:
         return f'{learner.steps:,} steps'
     steps, total = map(fmean, zip(*recent))
-    return f'{learner.steps:,} steps; lately {steps:.1f} an episode, return {total:.3g}'
+    return f'{learner.steps:,} steps; recent episodes, exploring: {steps:.1f} steps, return {total:.3g}'
 
 
 def _print_summary(
@@ -140,5 +168,5 @@ def _print_summary(
         places = {'run': str(run.path), 'checkpoint': str(path)}
         print(json.dumps({**totals, **places, 'relevance': relevance}))
         return
-    state = f'{learner.algorithm}, while exploring: {_state(learner, recent)}'
+    state = f'{learner.algorithm}: {_state(learner, recent)}'
     tables.show(state, tables.relevance_table(relevance), f'run: {run.path}\ncheckpoint: {path}')

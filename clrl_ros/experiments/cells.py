@@ -17,12 +17,11 @@ from rich.progress import MofNCompleteColumn, Progress
 from clrl_ros import __version__
 from clrl_ros.errors import InputError, import_extra
 from clrl_ros.experiments.csv_log import write_atomically
-from clrl_ros.experiments.run_folder import file_name
+from clrl_ros.experiments.run_folder import RESULT, file_name
 
 Cell = Mapping[str, Any]
 Function = Callable[[Any], dict[str, Any]]
 
-_RESULT = 'result.json'
 _ERROR = 'error.txt'
 _CONNECT_SECONDS = 10
 # joblib 1.3 can only hand results back in order, so there a finished cell may wait to be saved.
@@ -54,7 +53,7 @@ def run_cells(
     by_folder: dict[Path, Job] = {}
     paths = [folder / _folder_name(function, cell) for cell in cells]
     for cell, path in zip(cells, paths):
-        saved = path / _RESULT
+        saved = path / RESULT
         result = json.loads(saved.read_bytes())['result'] if saved.exists() else None
         by_folder[path] = Job(cell, path, result)
     waiting = [job for job in by_folder.values() if job.result is None]
@@ -126,7 +125,7 @@ def _attempt(function: Function, cell: Cell, index: int) -> tuple[int, dict[str,
         result = function(cell)
         files = result.pop('files', {})
         record = json.dumps({'cell': cell, 'result': result}, indent=1).encode()
-        return index, {**files, _RESULT: record}
+        return index, {**files, RESULT: record}
     except Exception:
         return index, traceback.format_exc()
 
@@ -141,5 +140,5 @@ def _keep(job: Job, outcome: dict[str, bytes] | str) -> Job:
     (job.folder / _ERROR).unlink(missing_ok=True)
     for name, content in outcome.items():
         write_atomically(job.folder / name, content)
-    job.result = json.loads(outcome[_RESULT])['result']
+    job.result = json.loads(outcome[RESULT])['result']
     return job

@@ -24,6 +24,7 @@ CHECKPOINT = 'checkpoint.npz'
 EPISODES = 'episodes.csv'
 REWARDS = 'rewards.csv'
 RELEVANCE = 'relevance.csv'
+RESULT = 'result.json'  # Only in the cells of a sweep.
 
 _FLUSH_SECONDS = 1.0
 _FEWEST_STEPS_A_SAMPLE = 20

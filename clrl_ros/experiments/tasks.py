@@ -54,11 +54,7 @@ def find_task(name: str, folder: Path = Path()) -> Task:
         return Task(name)
     file = read_yaml(folder / Path(name).expanduser(), {'type': 'object'})
     if 'features' in file.data:
-        raise file.error(
-            (),
-            'a robot file has no simulation; learn from a recording with `clrl train --bag`, or '
-            'on the robot with robot.launch.py',
-        )
+        raise file.error((), 'a robot file needs `clrl train --bag DIR`, or a robot and `clrl run`')
     file.validate({'required': ['task'], 'properties': {'task': {'type': 'string'}}})
     name = file.data.pop('task')
     with file.at('task'):
