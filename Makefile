@@ -33,7 +33,7 @@ ifdef ROS_DISTRO
 else
 	$(PYTHON) -m venv $(VENV)
 	rm -f $(VENV)/on-*
-	$(INSTALL) --no-deps --no-compile --requirement ros-wheels.lock
+	$(INSTALL) --no-deps --requirement ros-wheels.lock
 endif
 	$(INSTALL) --editable .
 	touch $@

@@ -50,7 +50,7 @@ setup(
         'gym': ['gymnasium>=1.0'],
         'hexapod': ['mujoco>=3.1'],
         # pytest 9.1 crashes on Jazzy's launch_testing plugin.
-        'test': ['hypothesis', 'pytest<9.1'],
+        'test': ['hypothesis', 'psutil', 'pytest<9.1'],
         'lint': ['mypy', 'ruff', 'types-PyYAML'],
     },
     entry_points={

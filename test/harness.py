@@ -11,6 +11,7 @@ import time
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
+import psutil
 import rclpy
 from rcl_interfaces.srv import SetParameters
 from rclpy.executors import SingleThreadedExecutor
@@ -23,6 +24,7 @@ PATIENCE = 60.0
 """Seconds after which a wait fails. Passing tests never wait this long."""
 
 _DOMAINS = range(55, 102)
+_OWN_GROUP = {'process_group': 0} if sys.version_info >= (3, 11) else {'start_new_session': True}
 
 
 def values_of(message):
@@ -39,17 +41,26 @@ def node_command(executable, namespace='', **parameters):
 
 
 class Process(subprocess.Popen):
-    """A process in a session of its own, whose output goes to a file."""
+    """A process in a process group of its own, whose output goes to a file."""
 
     def __init__(self, command, log, **options):
         self.log = log
         with log.open('wb') as file:
             streams = {'stdin': subprocess.DEVNULL, 'stdout': file, 'stderr': file}
-            super().__init__(command, start_new_session=True, **streams, **options)
+            super().__init__(command, **_OWN_GROUP, **streams, **options)
 
     @property
     def output(self):
         return self.log.read_text(errors='replace')
+
+    def descendants(self):
+        return psutil.Process(self.pid).children(recursive=True)
+
+    def megabytes(self, figure='VmRSS', children=False):
+        """Resident memory, or with `VmHWM` its peak."""
+        pids = [self.pid, *(child.pid for child in self.descendants() if children)]
+        reports = [Path(f'/proc/{pid}/status').read_text() for pid in pids]
+        return round(sum(int(text.split(f'{figure}:')[1].split()[0]) for text in reports) / 1024)
 
     def stop(self, number=signal.SIGINT):
         """Send a signal, and return the exit code."""

@@ -21,7 +21,7 @@ from clrl_ros.learning.observation import Observation, answer_values, parse_obse
 from clrl_ros.learning.responder import Responder
 from clrl_ros.learning.schema import Schema
 from clrl_ros.nodes.diagnostics import ERROR, OK, WARN, Diagnostics, State
-from clrl_ros.nodes.messages import RELIABLE, stamped, status
+from clrl_ros.nodes.messages import RELIABLE, Outlet, stamped, status
 from clrl_ros.nodes.parameters import declare, read_settings, warn_of_unknown_parameters
 from clrl_ros.nodes.process import request_exit, run_node, steady_timer
 from clrl_ros.nodes.recording import Recording
@@ -47,7 +47,7 @@ class LearnerNode(Node):
         self._saving = Saving(self, self._configure(), self.settings.save_interval, complain)
         self.recording = Recording(self.settings, complain)
         self._schemas = SchemaWatch(self, self._on_schema, complain)
-        self._actions = self.create_publisher(DiagnosticArray, 'action', RELIABLE)
+        self._actions = Outlet(self, 'action')
         self._relevance = self.create_publisher(DiagnosticArray, 'relevance', 10)
         self.create_subscription(DiagnosticArray, 'observation', self._on_observation, RELIABLE)
         self.create_service(Trigger, '~/explain', self._explain)
@@ -162,8 +162,7 @@ class LearnerNode(Node):
     def _answer(self, responder: Responder, observation: Observation) -> None:
         action = responder.answer(observation)
         if action is not None:
-            values = answer_values(observation, action, responder.learner.schema)
-            self._actions.publish(stamped(self, status('action', values)))
+            self._actions.publish(answer_values(observation, action, responder.learner.schema))
 
     def _publish_relevance(self) -> None:
         if self.learner and self._relevance.get_subscription_count():

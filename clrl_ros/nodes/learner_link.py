@@ -11,7 +11,7 @@ from std_msgs.msg import String
 from clrl_ros.errors import InputError
 from clrl_ros.learning.observation import Observation, observation_values, parse_answer, schema_text
 from clrl_ros.learning.schema import Schema
-from clrl_ros.nodes.messages import LATCHED, RELIABLE, stamped, status
+from clrl_ros.nodes.messages import LATCHED, RELIABLE, Outlet
 from clrl_ros.nodes.process import steady_timer
 from clrl_ros.worlds.world import Outcome
 
@@ -33,13 +33,13 @@ class LearnerLink:
         complain: Callable[[str], None],
     ) -> None:
         self.run, self.step = uuid.uuid4().hex[:12], -1
-        self._node, self._schema = node, schema
+        self._schema = schema
         self._on_action, self._complain = on_action, complain
-        self._pending: tuple[Observation, DiagnosticArray] | None = None
+        self._pending: Observation | None = None
         self._asked_at = 0.0
         announcer = node.create_publisher(String, 'schema', LATCHED)
         announcer.publish(String(data=schema_text(schema, period)))
-        self._publisher = node.create_publisher(DiagnosticArray, 'observation', RELIABLE)
+        self._outlet = Outlet(node, 'observation')
         node.create_subscription(DiagnosticArray, 'action', self._receive, RELIABLE)
         steady_timer(node, _REPEAT_AFTER, self._repeat)
 
@@ -52,11 +52,9 @@ class LearnerLink:
         """Publish the next observation. Leave out `applied` at a start and after a pause."""
         self.step += 1
         observation = Observation(self.run, self.step, applied=applied, **outcome._asdict())
-        values = observation_values(observation, self._schema)
-        message = stamped(self._node, status('observation', values))
-        self._pending = (observation, message) if observation.needs_answer else None
+        self._pending = observation if observation.needs_answer else None
         self._asked_at = time.monotonic()
-        self._publisher.publish(message)
+        self._outlet.publish(observation_values(observation, self._schema))
 
     def withdraw(self) -> None:
         """Stop repeating the latest observation, and ignore its answer."""
@@ -64,13 +62,13 @@ class LearnerLink:
 
     def _repeat(self) -> None:
         if self._pending and self.waited >= _REPEAT_AFTER:
-            self._publisher.publish(self._pending[1])
+            self._outlet.repeat()
 
     def _receive(self, message: DiagnosticArray) -> None:
         if self._pending is None:
             return
         try:
-            action = parse_answer(message, self._pending[0], self._schema)
+            action = parse_answer(message, self._pending, self._schema)
         except InputError as error:
             self._complain(f'ignoring an answer: {error}')
             return

@@ -23,3 +23,28 @@ def stamped(node: Node, *statuses: DiagnosticStatus) -> DiagnosticArray:
     message = DiagnosticArray(status=list(statuses))
     message.header.stamp = node.get_clock().now().to_msg()
     return message
+
+
+class Outlet:
+    """Publishes one status at a time, in a reused message: making one costs more than a step."""
+
+    def __init__(self, node: Node, topic: str) -> None:
+        self._publisher = node.create_publisher(DiagnosticArray, topic, RELIABLE)
+        self._clock = node.get_clock()
+        self._status = status(topic, {})
+        self._message = stamped(node, self._status)
+
+    def publish(self, values: Mapping[str, str]) -> None:
+        """Publish these keys and values, stamped with the node's present time."""
+        pairs = self._status.values
+        if len(pairs) != len(values):
+            pairs = self._status.values = [KeyValue() for _ in values]
+        for pair, item in zip(pairs, values.items()):
+            pair.key, pair.value = item
+        stamp = self._message.header.stamp
+        stamp.sec, stamp.nanosec = self._clock.now().seconds_nanoseconds()
+        self.repeat()
+
+    def repeat(self) -> None:
+        """Publish the last message again."""
+        self._publisher.publish(self._message)
