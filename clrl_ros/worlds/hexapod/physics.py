@@ -4,12 +4,21 @@ import numpy as np
 from numpy.typing import NDArray
 
 from clrl_ros.errors import import_extra
-from clrl_ros.worlds.hexapod.anatomy import JOINTS, LEGS, SERVO_TORQUE, TIMESTEP, model_xml
+from clrl_ros.worlds.hexapod.anatomy import (
+    FOOT_RADIUS,
+    JOINTS,
+    LEGS,
+    SERVO_TORQUE,
+    TIMESTEP,
+    model_xml,
+)
 
 mujoco = import_extra('mujoco')
 
 SERVO_PERIOD = 0.02
 """Seconds between two servo targets."""
+
+_SWITCH_TRAVEL = 0.002  # m; without it, a foot that slips reads as making and losing contact
 
 
 class Physics:
@@ -58,9 +67,9 @@ class Physics:
         return self._body in self._data.contact.geom2.tolist()
 
     def feet_touch(self) -> list[bool]:
-        """Return, for each of `LEGS`, whether its foot is on the floor."""
-        touching = self._data.contact.geom2.tolist()
-        return [foot in touching for foot in self._feet]
+        """Return, for each of `LEGS`, whether the switch in its foot is pressed."""
+        heights = self._data.geom_xpos[self._feet, 2]
+        return (heights < FOOT_RADIUS + _SWITCH_TRAVEL).tolist()
 
     def skeleton(self) -> NDArray[np.float64]:
         """Return the places of each leg's hip, lift, knee and foot, with shape (6, 4, 3)."""
