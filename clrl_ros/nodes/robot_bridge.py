@@ -8,6 +8,8 @@ from functools import partial
 from typing import Any
 
 from lifecycle_msgs.srv import ChangeState
+from rclpy.clock import JumpThreshold
+from rclpy.duration import Duration
 from rclpy.impl.implementation_singleton import rclpy_implementation
 from rclpy.lifecycle import LifecycleNode, LifecycleState, TransitionCallbackReturn
 from std_msgs.msg import Bool
@@ -33,6 +35,7 @@ from clrl_ros.settings import Settings, setting
 _LONGEST_TICK = 0.01
 _REPORT_PERIOD = 0.1
 _GRAPH_PERIOD = 0.25
+_AUTOSTART = 'Configure and activate the bridge at once, so that the robot may move.'
 _NUMBERS = re.compile(r'[\d.]+')
 
 
@@ -41,7 +44,15 @@ class BridgeSettings(Settings):
     """The node's parameters."""
 
     robot: str = setting('', 'The path of the robot file.')
-    autostart: bool = setting(False, 'Configure and activate at once, so that the robot may move.')
+    autostart: bool = setting(False, _AUTOSTART)
+
+
+@dataclass(frozen=True)
+class StartSettings(Settings):
+    """What a launch file or `clrl run` passes on to the node besides the robot file."""
+
+    autostart: bool = setting(False, _AUTOSTART)
+    use_sim_time: bool = setting(False, "Time the steps by /clock, a simulator's clock.")
 
 
 class RobotBridge(LifecycleNode):
@@ -54,7 +65,7 @@ class RobotBridge(LifecycleNode):
         if not settings.robot:
             raise InputError('give the robot file, as in --ros-args -p robot:=my_robot.yaml')
         robot = self.robot = load_robot(settings.robot, installed_fields)
-        self._diagnostics = Diagnostics(self, self._state)
+        self._diagnostics = Diagnostics(self, self.state)
         complain, clock = self._diagnostics.complain, self.get_clock()
         self._commands = CommandPublishers(self, robot.actions)
         link = LearnerLink(
@@ -81,6 +92,11 @@ class RobotBridge(LifecycleNode):
         self._listen()
         steady_timer(
             self, min(robot.period / 8, 0.5 / robot.command_rate, _LONGEST_TICK), self._tick
+        )
+        # On a fast /clock, a step must end when that clock says so, not at the next timer.
+        any_change = JumpThreshold(min_forward=Duration(nanoseconds=1), min_backward=None)
+        self._on_clock = clock.create_jump_callback(
+            any_change, post_callback=lambda _: self._tick()
         )
         steady_timer(self, _REPORT_PERIOD, self._report_change)
         steady_timer(self, _GRAPH_PERIOD, self._check_graph)
@@ -109,6 +125,7 @@ class RobotBridge(LifecycleNode):
         """Leave the stop as the last command, whatever ends the process."""
         if self._supervisor.is_sending:
             self._commands.stop_for_good()
+        self._on_clock.unregister()
         super().destroy_node()
 
     def _listen(self) -> None:
@@ -173,7 +190,8 @@ class RobotBridge(LifecycleNode):
         if problem:
             self._diagnostics.complain(problem)
 
-    def _state(self) -> State:
+    def state(self) -> State:
+        """What /diagnostics reports."""
         supervisor = self._supervisor
         figures = {
             'steps': supervisor.steps,
@@ -187,7 +205,7 @@ class RobotBridge(LifecycleNode):
         return OK, f'standing: {supervisor.standing}' if supervisor.standing else 'running', figures
 
     def _report_change(self) -> None:
-        level, summary, _ = self._state()
+        level, summary, _ = self.state()
         summary = 'running' if level == OK else summary
         if (kind := _NUMBERS.sub('', summary)) != self._reported:
             self._reported = kind

@@ -11,6 +11,7 @@ from clrl_ros.nodes.parameters import overrides
 from clrl_ros.nodes.process import Process
 from clrl_ros.nodes.settings import PaceSettings
 from clrl_ros.settings import Settings
+from clrl_ros.yaml_file import read_yaml
 
 SCENES = {
     'hexapod_gait': 'clrl_ros.nodes.hexapod_scene:HexapodScene',
@@ -50,6 +51,11 @@ class Scene:
 
 def find_scene(name: str) -> Scene:
     """The scene of a TASK on the command line."""
+    if name.lower().endswith(('.yaml', '.yml')):
+        file = read_yaml(name, {'type': 'object'})
+        if 'task' not in file.data:
+            robot: Scene = resolve_name('clrl_ros.nodes.robot_scene:RobotScene')(file.path)
+            return robot
     task = find_task(name)
     kind: type[Scene] = resolve_name(SCENES[task.name]) if task.name in SCENES else Scene
     return kind(task)

@@ -35,6 +35,11 @@ class Sensor:
     stamp: bool = True
     zero_is_clear: bool = False
 
+    @property
+    def waits(self) -> bool:
+        """Whether each observation needs a reading that was taken after the action."""
+        return self.wait and not self.latched
+
 
 def read_detectors(source: Source) -> list[Detector]:
     """The detectors, in the order of the file."""

@@ -20,7 +20,7 @@ from clrl_ros.worlds.world import Outcome
 _SHORTEST_WAIT = 0.15  # s for an answer, when slow sensors have used up the step's time-out
 _SLACK = 0.02  # s of the learner's latency that a step makes up for
 _LAST_STOPS = 0.25  # s for which the stop is repeated after deactivation
-_INACTIVE = 'not activated'
+_INACTIVE = 'not activated; activate it, or start it with autostart'
 
 
 class Port(NamedTuple):

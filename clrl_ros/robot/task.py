@@ -58,14 +58,15 @@ class RobotTask:
         """What belongs on the wire now."""
         self.cut_by: str | None = None
         """The guard or end feature that has stopped the action before its time."""
-        self._since = now
         self._sum = 0.0
+        self._await_readings(now)
 
     def apply(self, action: int, now: float) -> Commands:
         """Begin a step, and return its commands."""
         if self.action is None:
             self._open_account()
-        self.action, self._since, self.cut_by = action, now, None
+        self.action, self.cut_by = action, None
+        self._await_readings(now)
         self.commands = self.robot.actions.commands[action]
         self._protect(action)
         return self.commands
@@ -84,9 +85,13 @@ class RobotTask:
             side = 'behind' if stamp < now else 'ahead of'
             self.refused[topic] = f'its stamps are {abs(now - stamp):.3g} s {side} the clock'
             return False
-        taken = now if stamp is None else min(stamp, now)
-        if not sensor.latched and (taken <= self._started or taken < self._taken[topic]):
+        # A stamp may lead the clock a little: a simulator's readings can overtake its /clock.
+        stamp = now if stamp is None else stamp
+        taken = min(stamp, now)
+        if not sensor.latched and (stamp <= self._started or taken < self._taken[topic]):
             return False
+        if stamp > self._since or not sensor.waits:
+            self._awaited.discard(topic)
         is_new, self._taken[topic] = taken > self._taken[topic], taken
         self.refused.pop(topic, None)
         self._readings.topics[topic].update(message)
@@ -96,12 +101,7 @@ class RobotTask:
 
     def awaited(self) -> list[str]:
         """The topics that have no reading yet from after the last action or stop."""
-        return [
-            topic
-            for topic, sensor in self.robot.sensors.items()
-            if self._taken[topic]
-            <= (self._since if sensor.wait and not sensor.latched else -math.inf)
-        ]
+        return sorted(self._awaited)
 
     def unknown(self) -> list[str]:
         """The features and rewards that the latest readings leave unknown."""
@@ -129,6 +129,14 @@ class RobotTask:
         truncated = not terminated and self._steps >= (episode.steps or math.inf)
         features = self._readings.bits(self.robot.schema.features)
         return Outcome(features, reward, terminated, truncated, self._legal())
+
+    def _await_readings(self, since: float) -> None:
+        self._since = since
+        self._awaited = {
+            topic
+            for topic, sensor in self.robot.sensors.items()
+            if self._taken[topic] <= (since if sensor.waits else -math.inf)
+        }
 
     def _protect(self, action: int) -> None:
         """Stop for the rest of the step once a guard forbids its action or the episode is over."""

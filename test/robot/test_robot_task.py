@@ -51,6 +51,15 @@ def test_a_reading_taken_before_the_action_is_not_observed(start):
     assert task.awaited() == []
 
 
+def test_a_stamp_ahead_of_the_clock_counts_only_if_it_came_after_the_action(start):
+    task = start()
+    task.receive('scan', scan(2.0, stamp=10.3), 10.15)
+    task.apply(FORWARD, 10.2)
+    assert task.awaited() == ['scan']
+    task.receive('scan', scan(2.0, stamp=10.4), 10.2)
+    assert task.awaited() == []
+
+
 def test_a_reading_taken_before_the_reset_is_not_used(start):
     task = start()
     task.restart(10.2)

@@ -66,7 +66,8 @@ def test_nothing_is_published_until_activation(tmp_path):
     bench = Bench(load_robot(write_robot(tmp_path))).run(1)
     bench.supervisor.hold('emergency', 'emergency stop')
     bench.supervisor.deactivate()
-    assert (bench.sent, bench.asked, bench.supervisor.standing) == ([], [], 'not activated')
+    assert (bench.sent, bench.asked) == ([], [])
+    assert 'not activated' in bench.supervisor.standing
 
 
 def test_steps_keep_the_period_and_commands_repeat(start):

@@ -1,0 +1,198 @@
+"""Time the robot file's detectors, bags, and the bridge as a real process on a private domain.
+
+scan    one 1,080-beam scan through 16 sectors, and ten times as many of each
+bag     `clrl detect` and `clrl train` over a recording of the busy robot, start-up included
+bridge  steps a second, CPU and memory with 200 features, a 40 Hz lidar and a 400 Hz IMU
+stop    from a fault until the stop arrives, with default settings
+"""
+
+import argparse
+import itertools
+import math
+import os
+import signal
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+from statistics import median
+
+import numpy as np
+
+from clrl_ros.robot.robot_file import load_robot
+from clrl_ros.robot.task import RobotTask
+
+sys.path.append(str(Path(__file__).resolve().parents[1] / 'test'))
+from robot_bags import BagWriter
+from robot_files import SCAN, write_robot
+
+BEAMS, SECTORS, FEATURES = 1080, 16, 200
+IMU = 'sensor_msgs/msg/Imu'
+RNG = np.random.default_rng(0)
+
+
+def sectors(count):
+    edges = np.linspace(-math.pi, math.pi, count + 1).tolist()
+    return {
+        f'sector{n}': {'topic': 'scan', 'type': SCAN, 'sector': list(ends), 'below': 0.3}
+        for n, ends in enumerate(itertools.pairwise(edges))
+    }
+
+
+def busy_features():
+    """16 sectors, and a threshold with hysteresis on the IMU for each other feature."""
+    fields = [f'{v}.{axis}' for v in ('angular_velocity', 'linear_acceleration') for axis in 'xyz']
+    measures = [{'field': f} for f in fields] + [{'angle': a} for a in ('roll', 'pitch', 'yaw')]
+    imu = {'topic': 'imu', 'type': IMU, 'hysteresis': 0.01}
+    return sectors(SECTORS) | {
+        f'imu{n % 9}.above{n}': {**imu, **measures[n % 9], 'above': n / 100 - 1}
+        for n in range(FEATURES - SECTORS)
+    }
+
+
+def ranges(beams):
+    """Returns, with a tenth of them infinite, NaN or zero."""
+    odd = RNG.choice([math.inf, math.nan, 0], beams)
+    return np.where(RNG.random(beams) < 0.1, odd, RNG.uniform(0.28, 8, beams)).astype(np.float32)
+
+
+def ros_scan(beams):
+    from sensor_msgs.msg import LaserScan
+
+    layout = {'angle_min': -math.pi, 'angle_increment': math.tau / beams, 'range_max': 10.0}
+    return LaserScan(ranges=ranges(beams).tolist(), **layout)
+
+
+def time_scan(folder, seconds):
+    for beams, count in [(BEAMS, SECTORS), (10 * BEAMS, SECTORS), (BEAMS, 10 * SECTORS)]:
+        task = RobotTask(load_robot(write_robot(folder, features=sectors(count))))
+        for label, sizes in [('fixed', [beams]), ('ever new', range(beams, beams + 300))]:
+            scans, times = itertools.cycle([ros_scan(size) for size in sizes]), []
+            for now in range(300):
+                scan, began = next(scans), time.perf_counter()
+                task.receive('scan', scan, now)
+                times.append(1e6 * (time.perf_counter() - began))
+            print(f'{beams:,} beams ({label} layout), {count} sectors: {median(times):.0f} µs')
+
+
+def time_bag(folder, seconds):
+    bag, duration = BagWriter(), 30 * seconds
+    vector, unknown = bag.store.types['geometry_msgs/msg/Vector3'], np.zeros(9)
+    for tick in range(int(400 * duration)):
+        now, numbers = 100 + tick / 400, RNG.normal(0, 0.3, 9).tolist()
+        turn = bag.store.types['geometry_msgs/msg/Quaternion'](*numbers[:3], 1.0)
+        parts = turn, unknown, vector(*numbers[3:6]), unknown, vector(*numbers[6:]), unknown
+        bag.add('/imu', now, bag.store.types[IMU](bag.header(now), *parts))
+        if tick % 10 == 0:
+            scan = bag.scan(now, 1.0)
+            scan.ranges, scan.angle_increment = ranges(BEAMS), math.tau / BEAMS
+            bag.add('/scan', now, scan)
+        if tick % 20 == 0:
+            bag.add('/cmd_vel', now, bag.twist(x=0.2) if tick % 800 < 400 else bag.twist(turn=0.8))
+    path, robot = bag.write(folder), write_robot(folder, features=busy_features())
+    del bag
+    for verb in ('detect', 'train'):
+        command = [sys.executable, '-m', 'clrl_ros.cli', verb, robot, '--bag', path]
+        began, peak = time.perf_counter(), 0
+        with subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL) as process:
+            while process.poll() is None:
+                peak = max(peak, megabytes(process.pid))
+                time.sleep(0.02)
+        assert process.returncode == 0
+        speed = duration / (time.perf_counter() - began)
+        print(f'clrl {verb}, {duration:.0f} s of bag: {speed:.0f}x real time, {peak:.0f} MB')
+
+
+def megabytes(pid):
+    lines = Path(f'/proc/{pid}/status').read_text().splitlines()
+    return sum(int(line.split()[1]) for line in lines if line.startswith('VmHWM')) / 1024
+
+
+def cpu_seconds(pid):
+    fields = Path(f'/proc/{pid}/stat').read_text().rpartition(')')[2].split()
+    return (int(fields[11]) + int(fields[12])) / os.sysconf('SC_CLK_TCK')
+
+
+def stream(ros, topic, message, rate):
+    publisher = ros.node.create_publisher(type(message), topic, 10)
+
+    def publish():
+        message.header.stamp = ros.node.get_clock().now().to_msg()
+        publisher.publish(message)
+
+    return ros.node.create_timer(1 / rate, publish)
+
+
+def time_bridge(folder, seconds):
+    from diagnostic_msgs.msg import DiagnosticArray
+    from geometry_msgs.msg import Twist
+    from harness import Ros, values_of
+    from sensor_msgs.msg import Imu
+
+    for wait in (True, False):
+        with Ros(folder) as ros:
+            sections = {'period': 0.02, 'sensors': {'scan': {'wait': wait}}}
+            robot = write_robot(folder, features=busy_features(), **sections)
+            stream(ros, 'scan', ros_scan(BEAMS), 40)
+            stream(ros, 'imu', Imu(), 400)
+            ros.listen('cmd_vel', Twist)
+            observations = ros.listen('observation', DiagnosticArray)
+            ros.start('learner')
+            bridge = ros.start('robot_bridge', robot=robot, autostart=True)
+            ros.wait_until(lambda seen=observations: len(seen) > 100)
+            observations.clear()
+            began = cpu_seconds(bridge.pid)
+            ros.spin_for(seconds)
+            load = (cpu_seconds(bridge.pid) - began) / seconds
+            steps = {v['step'] for v in map(values_of, observations) if 'applied' in v}
+            print(
+                f'scan with wait: {wait}: {len(steps) / seconds:.1f} steps a second, '
+                f'{load:.0%} of a core, {megabytes(bridge.pid):.0f} MB'
+            )
+
+
+def time_stop(folder, seconds):
+    from geometry_msgs.msg import Twist
+    from harness import Ros
+    from std_msgs.msg import Bool
+
+    with Ros(folder) as ros:
+        lidar, commands = stream(ros, 'scan', ros_scan(BEAMS), 40), ros.listen('cmd_vel', Twist)
+        learner = ros.start('learner')
+        ros.start('robot_bridge', robot=write_robot(folder), autostart=True)
+        button = ros.publisher('emergency_stop', Bool)
+        faults = {
+            'emergency stop': [
+                lambda d=data: button.publish(Bool(data=d)) for data in (True, False)
+            ],
+            'lost sensor': [lidar.cancel, lidar.reset],
+            'lost learner': [
+                lambda n=number: learner.send_signal(n)
+                for number in (signal.SIGSTOP, signal.SIGCONT)
+            ],
+        }
+        for name, (cause, cure) in faults.items():
+            delays = []
+            for _ in range(round(seconds)):
+                ros.wait_until(lambda: commands and commands[-1] != Twist())
+                ros.spin_for(RNG.uniform(0.2, 0.4))
+                began = time.perf_counter()
+                cause()
+                ros.wait_until(lambda: commands[-1] == Twist())
+                delays.append(1e3 * (time.perf_counter() - began))
+                cure()
+            print(f'{name}: median {median(delays):.1f} ms, worst {max(delays):.1f} ms')
+
+
+PARTS = {'scan': time_scan, 'bag': time_bag, 'bridge': time_bridge, 'stop': time_stop}
+
+if __name__ == '__main__':
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument('part', choices=PARTS)
+    parser.add_argument('--seconds', type=float, default=10, help='scales how long a part runs')
+    args = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        PARTS[args.part](Path(scratch), args.seconds)

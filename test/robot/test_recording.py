@@ -1,0 +1,112 @@
+import json
+
+import pytest
+from robot_bags import BagWriter
+from robot_files import write_robot
+
+from clrl_ros import Schema
+from clrl_ros.errors import InputError
+from clrl_ros.robot.recording import open_recording
+
+FORWARD, LEFT = {'x': 0.22}, {'turn': 1.0}
+
+
+@pytest.fixture
+def bag():
+    pytest.importorskip('rosbags')
+    return BagWriter()
+
+
+def read(path, robot=None, schema=None, namespace=''):
+    with open_recording(path, robot, namespace) as recording:
+        schema = schema or recording.schema
+        steps = [
+            (schema.active(t.features), schema.actions[t.action], t.reward, t.terminated)
+            for t in recording.transitions(schema)
+        ]
+        return steps, recording.left_out
+
+
+def announce(bag, time, features=('a', 'b')):
+    text = json.dumps({'features': features, 'actions': ['x', 'y'], 'context': [], 'period': None})
+    bag.add('/r1/schema', time, bag.make('std_msgs/msg/String', data=text))
+
+
+def test_observations_pair_as_they_do_live(tmp_path, bag):
+    announce(bag, 3.5)
+    for time, step, active in [(1, 0, 'a'), (2, 1, 'b'), (3, 1, 'b'), (4, 3, 'a'), (5, 4, 'c')]:
+        values = {'run': 'r', 'step': step, 'active': active, 'applied': 'y', 'reward': step}
+        bag.add('/r1/observation', time, bag.observation(**values))
+    steps, left_out = read(bag.write(tmp_path), namespace='r1')
+    assert steps == [(['a'], 'y', 1, False)]
+    assert "1 malformed observations (the last: unknown feature 'c'" in left_out
+
+
+def test_a_schema_that_changes_is_refused(tmp_path, bag):
+    announce(bag, 1)
+    announce(bag, 2, ('a', 'c'))
+    bag.add('/r1/observation', 3, bag.observation())
+    path = bag.write(tmp_path)
+    with pytest.raises(InputError, match='adds features c'):
+        read(path, namespace='r1')
+    with pytest.raises(InputError, match='only /r1/observation, /r1/schema; give the --namespace'):
+        read(path)
+
+
+def drive(bag, *legs, skew=0.0):
+    """Each leg is a second of one command at 20 Hz, with the lidar's distance; None is silence."""
+    for second, (command, distance) in enumerate(legs):
+        for tick in range(20):
+            time = 100 + second + tick * 0.0501
+            if distance is not None:
+                bag.add('/scan', time, bag.scan(time + skew, distance))
+            if command is not None:
+                bag.add('/cmd_vel', time + 0.001, bag.twist(**command))
+
+
+def test_a_drive_becomes_steps_of_the_nearest_action(tmp_path, bag):
+    drive(bag, (FORWARD, 2.0), (LEFT, 0.3), ({}, 0.3))
+    robot = write_robot(tmp_path, reward=[{'feature': 'front.blocked', 'value': -1}])
+    other_order = Schema(['front.blocked'], ['left', 'forward'])
+    steps, left_out = read(bag.write(tmp_path), robot, other_order)
+    clear, blocked = ([], 'forward', 0, False), (['front.blocked'], 'left', -1, False)
+    assert steps == [clear] * 4 + [([], 'forward', -1, False)] + [blocked] * 5
+    assert 'standing' in left_out
+
+
+@pytest.mark.parametrize(
+    ('leg', 'cause'),
+    [
+        (({'x': 0.2, 'turn': 0.8}, 2.0), 'commands unlike any action'),
+        (({'x': 0.2, 'y': 0.2}, 2.0), 'commands unlike any action'),
+        ((FORWARD, None), 'scan is stale'),
+        ((FORWARD, float('nan')), 'unknown'),
+        ((None, 2.0), 'no command'),
+    ],
+)
+def test_what_is_no_step_is_left_out_and_named(tmp_path, bag, leg, cause):
+    drive(bag, (LEFT, 2.0), leg, leg)
+    steps, left_out = read(bag.write(tmp_path), write_robot(tmp_path))
+    assert {action for _, action, _, _ in steps} == {'left'}
+    assert cause in left_out
+
+
+def test_an_end_feature_ends_one_episode(tmp_path, bag):
+    drive(bag, (FORWARD, 2.0), (FORWARD, 0.3), (FORWARD, 2.0))
+    steps, _ = read(bag.write(tmp_path), write_robot(tmp_path, episode={'end': 'front.blocked'}))
+    assert [ended for _, _, _, ended in steps].count(True) == 1
+    assert not any(active for active, _, _, _ in steps)
+
+
+def test_stamps_from_another_clock_give_an_error_not_an_empty_lesson(tmp_path, bag):
+    drive(bag, (FORWARD, 2.0), skew=-50)
+    with pytest.raises(InputError, match='no step to learn from.*stamps'):
+        read(bag.write(tmp_path), write_robot(tmp_path))
+
+
+def test_a_recorded_clock_times_the_steps(tmp_path, bag):
+    drive(bag, (FORWARD, 2.0), skew=-50)
+    for tick in range(20):
+        now = bag.header(50 + tick * 0.0501).stamp
+        bag.add('/clock', 99.999 + tick * 0.0501, bag.make('rosgraph_msgs/msg/Clock', clock=now))
+    assert len(read(bag.write(tmp_path), write_robot(tmp_path))[0]) == 4
