@@ -1,6 +1,7 @@
 # With a ROS 2 sourced, .venv is built on top of it. With none, it gets the locked ROS wheels.
 PYTHON ?= python3
 VENV ?= .venv
+SEED ?= 0
 
 ifdef ROS_DISTRO
 BASE := $(VENV)/on-$(ROS_DISTRO)
@@ -12,13 +13,16 @@ endif
 unexport _ROS_WHEELS_BOOTSTRAP_COMPLETE
 INSTALL := $(VENV)/bin/python -m pip install --quiet --disable-pip-version-check
 
-.PHONY: demo test lint venv
+.PHONY: demo faults test lint venv
 
 demo: $(BASE)  ## Learn the ball chase over real ROS 2 topics.
 	$(VENV)/bin/clrl run chase
 
 test: venv  ## Run every test.
 	$(VENV)/bin/python -m pytest
+
+faults: venv  ## Run the fault script at full length.
+	$(VENV)/bin/python -m pytest test/faults --full --fault-seed $(SEED) --capture no --verbose
 
 lint: venv  ## Check style and types.
 	$(VENV)/bin/ruff check .

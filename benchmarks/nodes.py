@@ -15,12 +15,11 @@ from statistics import median
 
 import numpy as np
 from diagnostic_msgs.msg import DiagnosticArray
-from rclpy.time import Time
 
 from clrl_ros.share import config_file
 
 sys.path.append(str(Path(__file__).resolve().parents[1] / 'test'))
-from harness import PATIENCE, Ros, values_of  # noqa: E402
+from harness import PATIENCE, Ros, seconds_of, values_of
 
 LOOPS = {
     'biased_q': ('biased_q', {}),
@@ -34,10 +33,6 @@ LOOPS = {
 def domain():
     with tempfile.TemporaryDirectory() as folder, Ros(folder) as ros:
         yield ros
-
-
-def seconds_of(message):
-    return Time.from_msg(message.header.stamp).nanoseconds / 1e9
 
 
 def bare_rate(executor, seconds):

@@ -13,9 +13,15 @@ _ROOT = str(Path(__file__).resolve().parents[1])
 os.environ['PYTHONPATH'] = os.pathsep.join(filter(None, [_ROOT, os.environ.get('PYTHONPATH')]))
 
 
+def pytest_addoption(parser):
+    parser.addoption('--full', action='store_true', help='run test/faults at full length')
+    parser.addoption('--fault-seed', type=int, default=0, help='the seed of test/faults')
+
+
 def pytest_ignore_collect(collection_path):
-    """With no rclpy, only the tests of nodes/ cannot be imported; `ros` skips the others."""
-    if collection_path == Path(__file__).with_name('nodes') and not find_spec('rclpy'):
+    """With no rclpy, these two folders cannot be imported; `ros` skips other tests that need it."""
+    folders = map(Path(__file__).with_name, ['faults', 'nodes'])
+    if collection_path in folders and not find_spec('rclpy'):
         return True
     return None
 
@@ -23,6 +29,16 @@ def pytest_ignore_collect(collection_path):
 @pytest.fixture(autouse=True)
 def runs_stay_out_of_the_checkout(tmp_path, monkeypatch):
     monkeypatch.setenv('CLRL_RUNS', str(tmp_path / 'runs'))
+
+
+@pytest.fixture
+def full(request):
+    return request.config.getoption('full')
+
+
+@pytest.fixture
+def fault_seed(request):
+    return request.config.getoption('fault_seed')
 
 
 @pytest.fixture

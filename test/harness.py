@@ -17,7 +17,10 @@ from rcl_interfaces.srv import SetParameters
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.parameter import Parameter
 from rclpy.signals import SignalHandlerOptions
+from std_srvs.srv import Trigger
 
+from clrl_ros import load_learner
+from clrl_ros.nodes.environment import REFUSED
 from clrl_ros.nodes.messages import RELIABLE
 
 PATIENCE = 60.0
@@ -30,6 +33,11 @@ _OWN_GROUP = {'process_group': 0} if sys.version_info >= (3, 11) else {'start_ne
 def values_of(message):
     """The keys and values of a DiagnosticArray's first status."""
     return {pair.key: pair.value for pair in message.status[0].values}
+
+
+def seconds_of(message):
+    """A message's stamp."""
+    return message.header.stamp.sec + message.header.stamp.nanosec / 1e9
 
 
 def node_command(executable, namespace='', **parameters):
@@ -66,6 +74,12 @@ class Process(subprocess.Popen):
         """Send a signal, and return the exit code."""
         self.send_signal(number)
         return self.wait(PATIENCE)
+
+    def assert_refused(self, *causes):
+        """Check that it ends by itself, with a message that holds each cause."""
+        assert self.wait(PATIENCE) == REFUSED, self.output
+        assert all(cause in self.output for cause in causes), self.output
+        assert 'Traceback' not in self.output
 
     def end(self):
         """End the process and its children, gently first: a killed node litters /dev/shm."""
@@ -139,6 +153,12 @@ class Ros(ExitStack):
         """Set another node's parameter, and return the result."""
         parameters = [Parameter(name, value=value).to_parameter_msg()]
         return self.call(f'{node}/set_parameters', SetParameters, parameters=parameters).results[0]
+
+    def saved(self, node='learner'):
+        """Have a learner node save, and load what it saved."""
+        response = self.call(f'{node}/save', Trigger)
+        assert response.success, response.message
+        return load_learner(response.message)
 
     def wait_until(self, condition, timeout=PATIENCE):
         """Spin until the condition gives a true value, and return that."""

@@ -1,14 +1,26 @@
 """A test's stand-in for a world: it writes the protocol's messages by hand."""
 
 import json
+from itertools import islice
 
+import numpy as np
 from diagnostic_msgs.msg import DiagnosticArray
 from harness import values_of
 from std_msgs.msg import String
 
+from clrl_ros import load_learner, make_learner
+from clrl_ros.experiments.tasks import make_world
+from clrl_ros.experiments.training import interact
 from clrl_ros.nodes.messages import LATCHED, status
 
 SCHEMA = {'features': ['on', 'off'], 'actions': ['go', 'stay'], 'context': [], 'period': None}
+
+
+def assert_same_as_without_ros(checkpoint, task, algorithm, seed, steps):
+    world = make_world(task, seed)
+    learner = make_learner(algorithm, world.schema, seed)
+    list(islice(interact(learner, world), steps))
+    np.testing.assert_equal(vars(load_learner(checkpoint).snapshot()), vars(learner.snapshot()))
 
 
 class Wire:

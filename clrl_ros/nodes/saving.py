@@ -10,6 +10,8 @@ from clrl_ros.learning.keeper import Keeper
 from clrl_ros.learning.learner import Learner
 from clrl_ros.nodes.process import steady_timer
 
+_EARLY = 0.9  # Leaves a tenth of the interval for the write.
+
 
 class Saving:
     """A periodic save is written while answers go on. The service waits for the disk."""
@@ -20,7 +22,7 @@ class Saving:
         self.keeper = keeper
         self._node, self._complain = node, complain
         self._learner: Learner | None = None
-        steady_timer(node, interval, self._save_if_changed)
+        steady_timer(node, interval * _EARLY, self._save_if_changed)
         node.create_service(Trigger, '~/save', self._serve)
 
     def start(self, learner: Learner) -> None:

@@ -18,7 +18,9 @@ class LearnerNodeSettings(Settings):
     checkpoint: str = setting('', 'The file to resume and to save to; by default in run_folder.')
     learning: bool = setting(True, 'False freezes the policy: no learning and no exploration.')
     steps: int = setting(0, 'Save and exit after this many transitions; 0 is never.', 0)
-    save_interval: float = setting(30.0, 'Seconds between saves.', 0.01, 1e6)
+    save_interval: float = setting(
+        30.0, 'The most seconds of learning that a crash may lose.', 0.01, 1e6
+    )
     run_folder: str = setting('', 'Where the run is recorded; by default a new folder in runs/.')
     task: str = setting('run', "The task's name in the run's record.")
 

@@ -1,36 +1,18 @@
 import signal
-from itertools import islice
 
-import numpy as np
 import pytest
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
 from harness import PATIENCE
 from rcl_interfaces.srv import DescribeParameters
-from std_srvs.srv import Trigger
-from wire import SCHEMA, Wire
+from wire import SCHEMA, Wire, assert_same_as_without_ros
 
 from clrl_ros import Schema, load_learner, make_learner
-from clrl_ros.experiments.tasks import make_world
-from clrl_ros.experiments.training import interact
 from clrl_ros.learning.algorithms import ALGORITHMS
-from clrl_ros.nodes.environment import REFUSED
 
 
 @pytest.fixture
 def checkpoint(tmp_path):
     return tmp_path / 'policy.npz'
-
-
-def saved(ros):
-    response = ros.call('learner/save', Trigger)
-    assert response.success, response.message
-    return load_learner(response.message)
-
-
-def assert_refused(process, *causes):
-    assert process.wait(PATIENCE) == REFUSED
-    assert all(cause in process.output for cause in causes), process.output
-    assert 'Traceback' not in process.output
 
 
 @pytest.mark.parametrize(
@@ -40,11 +22,8 @@ def test_one_seed_gives_the_same_learner_with_and_without_ros(ros, checkpoint, a
     steps = 700
     ros.start('grid_world', task=task, seed=3)
     node = ros.start('learner', algorithm=algorithm, seed=3, steps=steps, checkpoint=checkpoint)
-    world = make_world(task, 3)
-    learner = make_learner(algorithm, world.schema, 3)
-    list(islice(interact(learner, world), steps))
     assert node.wait(PATIENCE) == 0, node.output
-    np.testing.assert_equal(vars(load_learner(checkpoint).snapshot()), vars(learner.snapshot()))
+    assert_same_as_without_ros(checkpoint, task, algorithm, 3, steps)
 
 
 def test_a_truncated_step_bootstraps_and_a_terminated_one_does_not(ros):
@@ -57,7 +36,7 @@ def test_a_truncated_step_bootstraps_and_a_terminated_one_does_not(ros):
                 wire.send(active=active)
             wire.send(active=active, end=end)
     wire.ask(applied=None)
-    learner = saved(ros)
+    learner = ros.saved()
     assert learner.values([True, False])[0] == pytest.approx(10, abs=0.1)
     assert learner.values([False, True])[0] == pytest.approx(1, abs=0.01)
 
@@ -76,7 +55,7 @@ def test_bad_observations_get_one_error_for_each_cause_and_teach_nothing(ros):
     for fault in 20 * list(faults.values()):
         wire.send(step='1', **fault)
     wire.ask()
-    assert saved(ros).steps == 0
+    assert ros.saved().steps == 0
     assert [node.output.count(cause) for cause in faults] == [1] * len(faults)
     ros.wait_until(lambda: reports and reports[-1].status[0].level == DiagnosticStatus.ERROR)
 
@@ -87,10 +66,10 @@ def test_freezing_stops_learning_and_exploring_until_it_is_undone(ros):
     wire.ask(), wire.ask()
     assert ros.set_parameter('learner', 'learning', False).successful
     assert {wire.ask() for _ in range(30)} == {'go'}
-    assert saved(ros).steps == 1
+    assert ros.saved().steps == 1
     assert ros.set_parameter('learner', 'learning', True).successful
     assert {wire.ask() for _ in range(30)} == {'go', 'stay'}
-    assert saved(ros).steps == 31
+    assert ros.saved().steps == 31
 
 
 @pytest.mark.parametrize('number', [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
@@ -109,26 +88,16 @@ def test_a_resumed_learner_keeps_its_algorithm_and_settings_under_reordered_name
     ros.start('learner', checkpoint=checkpoint)
     wire = Wire(ros)
     wire.ask(), wire.ask(reward='7')
-    assert saved(ros).values([False, True]).tolist() == [0, 7]
+    assert ros.saved().values([False, True]).tolist() == [0, 7]
 
 
 def test_a_checkpoint_for_other_names_is_refused_with_the_difference(ros, checkpoint):
     make_learner('q', Schema(['on', 'lit'], SCHEMA['actions'])).save(checkpoint)
     before = checkpoint.read_bytes()
     Wire(ros)
-    assert_refused(
-        ros.start('learner', checkpoint=checkpoint), 'lacks features lit', 'adds features off'
-    )
+    node = ros.start('learner', checkpoint=checkpoint)
+    node.assert_refused('lacks features lit', 'adds features off')
     assert checkpoint.read_bytes() == before
-
-
-def test_a_second_learner_may_read_a_checkpoint_but_not_write_it(ros, checkpoint):
-    ros.start('learner', algorithm='q', checkpoint=checkpoint)
-    Wire(ros).ask()
-    saved(ros)
-    ros.start('learner', 'reader', checkpoint=checkpoint, learning=False)
-    assert_refused(ros.start('learner', 'writer', checkpoint=checkpoint), 'in use by another')
-    assert 'in use by another' in ros.set_parameter('reader/learner', 'learning', True).reason
 
 
 def test_every_parameter_has_a_description_and_every_number_a_range(ros):
