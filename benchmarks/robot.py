@@ -69,9 +69,9 @@ def time_scan(folder, seconds):
         task = RobotTask(load_robot(write_robot(folder, features=sectors(count))))
         for label, sizes in [('fixed', [beams]), ('ever new', range(beams, beams + 300))]:
             scans, times = itertools.cycle([ros_scan(size) for size in sizes]), []
-            for now in range(300):
-                scan, began = next(scans), time.perf_counter()
-                task.receive('scan', scan, now)
+            for scan in itertools.islice(scans, 300):
+                began = time.perf_counter()
+                assert task.receive('scan', scan, began)
                 times.append(1e6 * (time.perf_counter() - began))
             print(f'{beams:,} beams ({label} layout), {count} sectors: {median(times):.0f} µs')
 
@@ -94,14 +94,14 @@ def time_bag(folder, seconds):
     del bag
     for verb in ('detect', 'train'):
         command = [sys.executable, '-m', 'clrl_ros.cli', verb, robot, '--bag', path]
-        began, peak = time.perf_counter(), 0
+        began, peak = sum(os.times()[2:4]), 0
         with subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL) as process:
             while process.poll() is None:
                 peak = max(peak, megabytes(process.pid))
                 time.sleep(0.02)
         assert process.returncode == 0
-        speed = duration / (time.perf_counter() - began)
-        print(f'clrl {verb}, {duration:.0f} s of bag: {speed:.0f}x real time, {peak:.0f} MB')
+        speed = duration / (sum(os.times()[2:4]) - began)
+        print(f'clrl {verb}, {duration:.0f} s of bag: {speed:.0f}x real time (CPU), {peak:.0f} MB')
 
 
 def megabytes(pid):

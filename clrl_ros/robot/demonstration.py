@@ -16,7 +16,6 @@ from clrl_ros.robot.watchdog import Watchdog
 from clrl_ros.worlds.world import Outcome
 
 _CLOCK = '/clock'
-_SKEWED = 'its stamps are far from the times in the bag'
 _SHORTEST_STEP = 0.75  # periods for which a command must hold to count as a step
 _ONE_SHOT = 1.5  # periods for which a command that is not repeated is taken to hold
 
@@ -40,6 +39,7 @@ class Demonstration:
         self._command_until = self._began = -math.inf
         self._start: Outcome | None = None
         self._emergency = False
+        self._skewed: dict[str, str] = {}
         self.skipped: dict[str, float] = defaultdict(float)
 
     def __iter__(self) -> Iterator[Transition]:
@@ -64,6 +64,8 @@ class Demonstration:
             self._emergency = bool(message.data)
         if self._task.receive(topic, message, now):
             self._watchdog.heard(topic, time)
+        elif topic in self._task.refused:
+            self._skewed[topic] = 'its stamps are far from the times in the bag'
         if topic not in self._repeats:
             return False
         repeats, robot = self._repeats[topic], self._robot
@@ -76,7 +78,7 @@ class Demonstration:
     def _problem(self, now: float, time: float) -> str | None:
         if self._emergency:
             return 'emergency stop'
-        if silence := self._watchdog.silence(time, dict.fromkeys(self._task.refused, _SKEWED)):
+        if silence := self._watchdog.silence(time, self._skewed):
             return silence
         if self._task.unknown():
             return 'a feature or reward is unknown'

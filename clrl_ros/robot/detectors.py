@@ -1,89 +1,101 @@
-"""Tests that turn a measured value into features."""
+"""Tests that turn a measured value into features.
+
+Every test is a rising row of edges, and its level depends only on how many of them the value has
+passed. So all the tests of a topic run together, as a few array operations.
+"""
 
 import math
-from bisect import bisect_right
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import NamedTuple
 
+import numpy as np
+
+from clrl_ros.learning.transition import Bits, Floats, Ints
 from clrl_ros.robot.measures import Measure
 
 UNKNOWN = -1
 """The level of a detector that cannot tell. Otherwise a level is off (0), on (1) or a bin."""
 
 
-@dataclass(frozen=True)
-class Above:
+class Edge(NamedTuple):
+    """First passed from `at` up. After that, a value must reach `rising` or go under `falling`."""
+
+    at: float
+    rising: float
+    falling: float
+
+
+class Test(NamedTuple):
+    """`levels[n]` is the level with `n` of the edges passed."""
+
+    edges: tuple[Edge, ...]
+    levels: tuple[int, ...]
+
+
+def _past(number: float) -> float:
+    return math.nextafter(number, math.inf)
+
+
+def above(threshold: float, margin: float = 0.0) -> Test:
     """On above the threshold; once on, it stays on down to `margin` below it."""
-
-    threshold: float
-    margin: float = 0.0
-
-    def level(self, value: Any, previous: int) -> int:
-        """The level for a value, given the last known level."""
-        return value > (self.threshold - self.margin if previous == 1 else self.threshold)
+    return Test((Edge(_past(threshold), _past(threshold), _past(threshold - margin)),), (0, 1))
 
 
-@dataclass(frozen=True)
-class Below:
+def below(threshold: float, margin: float = 0.0) -> Test:
     """On below the threshold; once on, it stays on up to `margin` above it."""
-
-    threshold: float
-    margin: float = 0.0
-
-    def level(self, value: Any, previous: int) -> int:
-        """The level for a value, given the last known level."""
-        return value < (self.threshold + self.margin if previous == 1 else self.threshold)
+    return Test((Edge(threshold, threshold + margin, threshold),), (1, 0))
 
 
-@dataclass(frozen=True)
-class Between:
-    """On from `low` to `high`, both included; once on, it stays on within `margin` of them."""
-
-    low: float
-    high: float
-    margin: float = 0.0
-
-    def level(self, value: Any, previous: int) -> int:
-        """The level for a value, given the last known level."""
-        margin = self.margin if previous == 1 else 0.0
-        return self.low - margin <= value <= self.high + margin
+def between(ends: Sequence[float], margin: float = 0.0) -> Test:
+    """On from one end to the other, both included; once on, it stays on within `margin`."""
+    low, high = ends
+    upper = Edge(_past(high), _past(high + margin), _past(high))
+    return Test((Edge(low, low, low - margin), upper), (0, 1, 0))
 
 
-@dataclass(frozen=True)
-class Equals:
-    """On for any of the values. A fraction matches its nearest float32 too."""
-
-    values: tuple[Any, ...]
-
-    def level(self, value: Any, previous: int) -> int:
-        """The level for a value."""
-        return value in self.values or (
-            isinstance(value, float)
-            and any(
-                isinstance(wanted, float) and math.isclose(value, wanted, rel_tol=1e-7)
-                for wanted in self.values
-            )
-        )
+def bins(edges: Sequence[float], margin: float = 0.0) -> Test:
+    """The number of edges at or below the value. An edge is crossed only by `margin` or more."""
+    row = tuple(Edge(edge, edge + margin, edge - margin) for edge in edges)
+    return Test(row, tuple(range(len(row) + 1)))
 
 
-@dataclass(frozen=True)
-class Bins:
-    """The number of edges at or below the value. A bin is left only `margin` past its edge."""
-
-    edges: tuple[float, ...]
-    margin: float = 0.0
-
-    def level(self, value: Any, previous: int) -> int:
-        """The level for a value, given the last known level."""
-        edges, margin = self.edges, self.margin
-        if margin and (
-            bisect_right(edges, value - margin) <= previous <= bisect_right(edges, value + margin)
-        ):
-            return previous
-        return bisect_right(edges, value)
+def equals(values: Iterable[float]) -> Test:
+    """On for any of the values."""
+    row = tuple(edge for value in sorted(set(values)) for edge in between((value, value)).edges)
+    return Test(row, tuple(passed % 2 for passed in range(len(row) + 1)))
 
 
-Test = Above | Below | Between | Equals | Bins
+class Tests:
+    """Several tests, each with its memory of the side of each edge that its value was on."""
+
+    def __init__(self, tests: Sequence[Test], inputs: Sequence[int]) -> None:
+        sizes = np.array([len(test.edges) for test in tests], np.intp)
+        edges = np.array([edge for test in tests for edge in test.edges], float).reshape(-1, 3)
+        self._at, self._rising, self._falling = (edges[:, n].copy() for n in range(3))
+        self._inputs = np.array(inputs, np.intp)
+        self._owners = np.repeat(np.arange(len(tests)), sizes)
+        self._edge_inputs = self._inputs[self._owners]
+        self._first_levels = np.cumsum(sizes + 1) - (sizes + 1)
+        self._levels = np.array([level for test in tests for level in test.levels], np.intp)
+        self.forget()
+
+    def forget(self) -> None:
+        """Drop the memory."""
+        self._thresholds = self._at
+
+    def run(self, values: Floats, has_unknown: bool) -> Ints:
+        """The level of each test on its own one of the values, where NaN is unknown."""
+        tested = values[self._edge_inputs]
+        passed: Bits = tested >= self._thresholds
+        thresholds = np.where(passed, self._falling, self._rising)
+        counts = np.bincount(self._owners[passed], minlength=len(self._inputs))
+        levels = self._levels[counts + self._first_levels]
+        if has_unknown:
+            levels[np.isnan(values[self._inputs])] = UNKNOWN
+            thresholds = np.where(np.isnan(tested), self._thresholds, thresholds)
+        self._thresholds = thresholds
+        return levels
 
 
 @dataclass(frozen=True)

@@ -3,16 +3,18 @@
 import math
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from math import tau
 from typing import Any
 
 import numpy as np
 
-from clrl_ros.learning.transition import Floats, Ints
+from clrl_ros.learning.transition import Floats
 from clrl_ros.robot.field_path import getter
 from clrl_ros.yaml_file import Key
 
-Value = float | str | None
+Value = float | None
 ANGLES = ('roll', 'pitch', 'yaw')
+_MOST_TURNS = 8  # a scan that claims more is malformed
 _EDGE = 1e-5  # rad; a beam on the edge of a sector belongs to it, whatever float32 makes of it
 
 
@@ -38,9 +40,10 @@ class Sample:
 
 @dataclass(frozen=True)
 class FieldValue:
-    """The value at a path."""
+    """The value at a path. A text counts as its place among `texts`, or as -1."""
 
     path: Key
+    texts: tuple[str, ...] = ()
 
     @cached_property
     def _get(self) -> Any:
@@ -53,10 +56,9 @@ class FieldValue:
         except IndexError:
             return None
         if type(value) is not float:
-            if isinstance(value, np.generic):
-                value = value.item()
-            elif isinstance(value, bytes):
-                value = value[0]
+            if isinstance(value, str):
+                return self.texts.index(value) if value in self.texts else -1
+            value = float(value[0] if isinstance(value, bytes) else value)
         return value if value == value else None
 
 
@@ -121,19 +123,32 @@ class SectorRange:
     def read(self, sample: Sample) -> Value:
         """Unknown where the sector holds no valid beam."""
         scan, ranges = sample.message, sample.ranges
-        beams = _beams(self.start, self.end, scan.angle_min, scan.angle_increment, len(ranges))
-        nearest = float(np.fmin.reduce(ranges[beams], initial=np.nan))
-        return nearest if nearest == nearest else None
+        nearest = None
+        for beams in _beams(
+            self.start, self.end, scan.angle_min, scan.angle_increment, len(ranges)
+        ):
+            found = float(np.fmin.reduce(ranges[beams]))
+            if found == found and (nearest is None or found < nearest):
+                nearest = found
+        return nearest
 
 
 @lru_cache(maxsize=1024)
-def _beams(start: float, end: float, first: float, increment: float, count: int) -> Ints:
-    if not math.isfinite(first + increment):
-        return np.empty(0, np.intp)
-    width = end - start if end > start else (end - start) % math.tau
-    turned = np.arange(count) * float(increment) + (float(first) - start + _EDGE)
-    turned -= math.tau * np.floor(turned / math.tau)
-    return np.flatnonzero(turned <= width + 2 * _EDGE)
+def _beams(start: float, end: float, first: float, increment: float, count: int) -> list[slice]:
+    """The runs of beams within a sector, one for each turn in which the scan meets it."""
+    width = (end - start if end > start else (end - start) % tau) + 2 * _EDGE
+    step = abs(increment) or 1e-12
+    if not (step * count < _MOST_TURNS * tau and math.isfinite(first)):
+        return []
+    # How far the scan turns, in its own direction, from its first beam to enter the sector.
+    entry = ((start - first if increment >= 0 else first - end) - _EDGE) % tau - tau
+    runs = []
+    while entry < step * count:
+        low, high = max(math.ceil(entry / step), 0), math.floor((entry + width) / step) + 1
+        if low < min(high, count):
+            runs.append(slice(low, high))
+        entry += tau
+    return runs
 
 
 Measure = FieldValue | JointValue | Angle | SectorRange

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from clrl_ros.learning.transition import Bits
-from clrl_ros.robot.detectors import UNKNOWN
+from clrl_ros.robot.detectors import UNKNOWN, Tests
 from clrl_ros.robot.measures import Measure, Sample, Value
 from clrl_ros.robot.robot_file import Senses
 
@@ -20,37 +20,31 @@ class TopicReadings:
         measures = dict.fromkeys([*(detector.measure for detector in self.detectors), *extra])
         self._slots = {measure: slot for slot, measure in enumerate(measures)}
         self._reads = [measure.read for measure in measures]
-        self._tests = [(self._slots[d.measure], d.test.level) for d in self.detectors]
+        inputs = [self._slots[detector.measure] for detector in self.detectors]
+        self._tests = Tests([detector.test for detector in self.detectors], inputs)
         self.forget()
 
     def forget(self) -> None:
         """Make everything unknown."""
+        self._tests.forget()
         self._values: list[Value] = [None] * len(self._reads)
-        self.levels = self._last_known = [UNKNOWN] * len(self._tests)
+        self.has_unknown = True
+        self.levels = np.full(len(self.detectors), UNKNOWN)
 
     def update(self, message: Any) -> None:
         """Run the detectors on a message."""
         sample = Sample(message, self._zero_is_clear)
-        values = self._values = [read(sample) for read in self._reads]
-        self.levels = [
-            UNKNOWN if values[slot] is None else test(values[slot], previous)
-            for (slot, test), previous in zip(self._tests, self._last_known)
-        ]
-        if None in values:
-            pairs = zip(self.levels, self._last_known)
-            self._last_known = [old if new == UNKNOWN else new for new, old in pairs]
-        else:
-            self._last_known = self.levels
+        self._values = [read(sample) for read in self._reads]
+        self.has_unknown = None in self._values
+        self.levels = self._tests.run(np.array(self._values, float), self.has_unknown)
 
-    def value(self, measure: Measure) -> Any:
+    def value(self, measure: Measure) -> Value:
         """The latest value of a measure."""
         return self._values[self._slots[measure]]
 
     def unknown(self) -> list[str]:
         """The detectors that cannot tell."""
-        if None not in self._values:
-            return []
-        return [d.name for d, level in zip(self.detectors, self.levels) if level == UNKNOWN]
+        return [self.detectors[index].name for index in np.flatnonzero(self.levels == UNKNOWN)]
 
 
 class Readings:
@@ -72,17 +66,17 @@ class Readings:
     def is_on(self, feature: str) -> bool:
         """Whether a feature is known to be on."""
         readings, index, level = self._features[feature]
-        return readings.levels[index] == level
+        return readings.levels.item(index) == level
 
     def is_known(self, feature: str) -> bool:
         """Whether a feature is either on or off."""
         readings, index, _ = self._features[feature]
-        return readings.levels[index] != UNKNOWN
+        return readings.levels.item(index) != UNKNOWN
 
     def hold(self, feature: str) -> None:
         """Put a feature's detector back to the level at which the feature is on."""
         readings, index, level = self._features[feature]
-        readings.levels = [*readings.levels[:index], level, *readings.levels[index + 1 :]]
+        readings.levels[index] = level
 
     def bits(self, features: Iterable[str]) -> Bits:
         """Which of these features are on."""

@@ -7,7 +7,7 @@ from typing import Any
 
 from clrl_ros.learning.transition import Bits
 from clrl_ros.robot.actions import Actions, action_mask
-from clrl_ros.robot.features import read_measure
+from clrl_ros.robot.measure_keys import read_measure
 from clrl_ros.robot.measures import Angle, Measure
 from clrl_ros.robot.source import Source, items
 from clrl_ros.yaml_file import Key

@@ -19,6 +19,7 @@ from clrl_ros.worlds.world import Outcome
 
 _SHORTEST_WAIT = 0.15  # s for an answer, when slow sensors have used up the step's time-out
 _SLACK = 0.02  # s of the learner's latency that a step makes up for
+_LAST_REWARDS = 0.05  # s for which an episode's last step waits for reward messages
 _LAST_STOPS = 0.25  # s for which the stop is repeated after deactivation
 _INACTIVE = 'not activated; activate it, or start it with autostart'
 
@@ -45,7 +46,7 @@ class Supervisor:
         self._holds: dict[str, str] = {}
         self._question: Outcome | None = None
         self._due = self._answer_by = self._applied_at = self._repeat_at = -math.inf
-        self._silent_from = -math.inf
+        self._silent_from = self._rewards_by = -math.inf
         self._sent: Commands | None = None
         self._reason = _INACTIVE
         self.active = False
@@ -117,7 +118,7 @@ class Supervisor:
         slack = 0.0 if self._task.action is None else min(period / 4, _SLACK)
         self._due = max(self._due + period, now + period - slack)
         self._question = self._sent = None
-        self._applied_at = self._port.steady()
+        self._applied_at, self._rewards_by = self._port.steady(), math.inf
         self._task.apply(action, now)
         self.needs_attention = False
         self._send()
@@ -141,7 +142,7 @@ class Supervisor:
                 self._await_reset()
             elif self._question is not None:
                 self._await_answer(self._question)
-            elif now >= self._due and not self._task.awaited():
+            elif now >= self._due and not self._task.awaited() and self._has_all_rewards():
                 self._observe()
         self._send()
 
@@ -157,6 +158,14 @@ class Supervisor:
         ):
             return f'unknown: {listed(names)}'
         return None
+
+    def _has_all_rewards(self) -> bool:
+        """A reward sent along with an episode's last readings has no later step to count in."""
+        task = self._task
+        if task.action is None or not (task.is_ending() and self._robot.rewards.summed_topics):
+            return True
+        self._rewards_by = min(self._rewards_by, self._port.steady() + _LAST_REWARDS)
+        return self._port.steady() >= self._rewards_by
 
     def _observe(self) -> None:
         applied, outcome = self._task.action, self._task.observe()

@@ -4,12 +4,17 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import Any
 
+import numpy as np
+
 from clrl_ros.errors import listed
+from clrl_ros.learning.transition import Ints
 from clrl_ros.robot.bag import Bag
 from clrl_ros.robot.detectors import UNKNOWN
 from clrl_ros.robot.readings import Readings
 from clrl_ros.robot.robot_file import Senses
 from clrl_ros.robot.source import wrong_type
+
+_BATCH = 1000
 
 
 class Survey:
@@ -20,6 +25,7 @@ class Survey:
         self.faults: dict[str, str] = {}
         self._readings = Readings(senses)
         self._levels = {detector.name: Counter[int]() for detector in senses.detectors}
+        self._uncounted: dict[str, list[Ints]] = {topic: [] for topic in senses.sensors}
         self._messages = Counter[str]()
         self._times: dict[str, tuple[float, float]] = {}
 
@@ -27,13 +33,16 @@ class Survey:
         """Run a topic's detectors on a message that arrived at `time` (seconds)."""
         readings = self._readings.topics[topic]
         readings.update(message)
-        for detector, level in zip(readings.detectors, readings.levels):
-            self._levels[detector.name][level] += 1
+        self._uncounted[topic].append(readings.levels)
+        if len(self._uncounted[topic]) >= _BATCH:
+            self._count(topic)
         self._messages[topic] += 1
         self._times[topic] = (self._times.get(topic, (time,))[0], time)
 
     def counts(self) -> dict[str, dict[str, int]]:
         """For each feature: its topic's messages, and in how many it was on and unknown."""
+        for topic in self._uncounted:
+            self._count(topic)
         return {
             feature: {
                 'messages': self._messages[detector.topic],
@@ -57,7 +66,7 @@ class Survey:
 
     def problems(self) -> list[str]:
         """Wrong types, silent or slow topics, and features that never change."""
-        found = list(self.faults.values())
+        found = list(dict.fromkeys(self.faults.values()))
         for topic, sensor in self.senses.sensors.items():
             rate = self.rate(topic)
             if not self._messages[topic] and topic not in self.faults:
@@ -74,6 +83,12 @@ class Survey:
                 state = 'unknown' if not known else 'on' if count['on'] else 'off'
                 constant.setdefault(state, []).append(feature)
         return found + [f'never changed, always {s}: {listed(n)}' for s, n in constant.items()]
+
+    def _count(self, topic: str) -> None:
+        rows, self._uncounted[topic] = self._uncounted[topic], []
+        for detector, levels in zip(self._readings.topics[topic].detectors, np.array(rows).T):
+            counts = np.bincount(levels - UNKNOWN).tolist()
+            self._levels[detector.name].update(dict(enumerate(counts, UNKNOWN)))
 
 
 def survey_bag(senses: Senses, bag: Bag) -> Survey:

@@ -68,7 +68,11 @@ class RobotTask:
         self.action, self.cut_by = action, None
         self._await_readings(now)
         self.commands = self.robot.actions.commands[action]
-        self._protect(action)
+        guards = [guard.feature for guard in self.robot.actions.guards if guard.forbidden[action]]
+        self._watched = [*self.robot.episode.end, *guards]
+        if self._endings:
+            self.cut_by, self.commands = min(self._endings), self.robot.actions.stop
+        self._protect()
         return self.commands
 
     def receive(self, topic: str, message: Any, now: float) -> bool:
@@ -96,7 +100,7 @@ class RobotTask:
         self.refused.pop(topic, None)
         self._readings.topics[topic].update(message)
         if self.action is not None:
-            self._protect(self.action)
+            self._protect()
         return is_new
 
     def awaited(self) -> list[str]:
@@ -105,11 +109,20 @@ class RobotTask:
 
     def unknown(self) -> list[str]:
         """The features and rewards that the latest readings leave unknown."""
-        names = [name for topic in self._readings.topics.values() for name in topic.unknown()]
-        names += [f'the reward from {t.topic}' for t in self._sampled if math.isnan(self._value(t))]
+        names = []
+        for topic in self._readings.topics.values():
+            if topic.has_unknown:
+                names += topic.unknown()
+        for term in self._sampled:
+            if math.isnan(self._value(term)):
+                names.append(f'the reward from {term.topic}')
         if not math.isfinite(self._sum):
             names += [f'the reward from {term.topic}' for term in self._summed]
         return names
+
+    def is_ending(self) -> bool:
+        """Whether the step under way is the episode's last."""
+        return bool(self._endings) or self._steps + 1 == self.robot.episode.steps
 
     def observe(self) -> Outcome:
         """End the step. With no action under way, just look."""
@@ -138,17 +151,13 @@ class RobotTask:
             if self._taken[topic] <= (since if sensor.waits else -math.inf)
         }
 
-    def _protect(self, action: int) -> None:
+    def _protect(self) -> None:
         """Stop for the rest of the step once a guard forbids its action or the episode is over."""
-        is_on = self._readings.is_on
-        self._endings.update(filter(is_on, self.robot.episode.end))
-        guards = self.robot.actions.guards
-        causes = [
-            *self._endings,
-            *(g.feature for g in guards if g.forbidden[action] and is_on(g.feature)),
-        ]
-        if causes and not self.cut_by:
-            self.cut_by, self.commands = causes[0], self.robot.actions.stop
+        for feature in self._watched:
+            if self._readings.is_on(feature):
+                self.cut_by, self.commands = self.cut_by or feature, self.robot.actions.stop
+                if feature in self.robot.episode.end:
+                    self._endings.add(feature)
 
     def _legal(self) -> Bits:
         legal = np.ones(len(self.robot.actions.names), bool)

@@ -39,6 +39,8 @@ class Watchdog:
         """Name what has been silent too long. `refused` says why a topic's messages are no use."""
         if steady - self._clock_moved_at > self._robot.timeout:
             return 'the clock stands still'
+        if steady <= min(self._deadlines.values()):
+            return None
         return '; '.join(
             f'sensor {topic} is stale: {refused.get(topic) or self._silent_for(topic)}'
             for topic, deadline in self._deadlines.items()

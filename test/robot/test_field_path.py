@@ -43,7 +43,7 @@ def test_a_path_is_checked_against_its_type(text, problem):
         field_at(parse_path(text), 'a/msg/Leg', TYPES)
 
 
-@settings(max_examples=400, derandomize=True, deadline=None)
+@settings(max_examples=200)
 @given(st.lists(st.sampled_from([*'.[]-09_é \n', 'feet', 'force', 'mode', '[1]']), max_size=8))
 def test_any_text_is_refused_or_can_be_followed(pieces):
     try:

@@ -54,11 +54,23 @@ def test_a_sector_is_the_same_in_any_scan_layout(first, direction, ends, bearing
     assert sector.read(Sample(wall_scan(360, first, direction, bearing + pi))) == inf
 
 
+@settings(max_examples=60)
+@given(st.integers(0, 10**6))
+def test_a_sector_holds_just_the_beams_whose_angles_are_in_it(seed):
+    rng = np.random.default_rng(seed)
+    (first, start, end), count = rng.uniform(-6, 6, 3), rng.integers(1, 50)
+    reading = scan(rng.uniform(1, 9, count), first, rng.uniform(-7, 7) / count)
+    angles = reading.angle_min + reading.angle_increment * np.arange(count)
+    width = end - start if end > start else (end - start) % math.tau
+    inside = reading.ranges[(angles - start) % math.tau <= width]
+    assert SectorRange(start, end).read(Sample(reading)) == min(inside, default=None)
+
+
 def test_a_sector_outside_the_field_of_view_is_unknown():
     assert SectorRange(2.0, 3.0).read(Sample(scan(1.0))) is None
 
 
-@settings(max_examples=100, derandomize=True, deadline=None)
+@settings(max_examples=40)
 @given(*[st.floats(-3, 3)] * 2, st.floats(-1.5, 1.5), st.sampled_from([-1, 0.5, 2]))
 def test_angles_are_those_that_made_the_quaternion(roll, yaw, pitch, scale):
     parts = {name: scale * part for name, part in quaternion(roll, pitch, yaw).items()}

@@ -5,10 +5,11 @@ import pytest
 import yaml
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from robot_files import BLOCKED, FLOAT, ROVER, TWIST, write_robot
+from robot_files import BLOCKED, FLOAT, ROVER, TWIST, message, write_robot
 
 from clrl_ros import limits
 from clrl_ros.errors import InputError
+from clrl_ros.robot.detectors import above
 from clrl_ros.robot.message_types import build_message, installed_fields, leaves
 from clrl_ros.robot.robot_file import load_robot, load_senses
 from clrl_ros.robot.task import RobotTask
@@ -29,14 +30,14 @@ def feature(entry, **more):
     return {'features': {'f': {**entry, **more}}}
 
 
-def twist(message, topic='cmd_vel'):
-    return {'topic': topic, 'type': TWIST, 'message': message}
+def twist(data, topic='cmd_vel'):
+    return {'topic': topic, 'type': TWIST, 'message': data}
 
 
 def leg(joint, position):
     point = {'positions': [position], 'time_from_start': {'sec': 1}}
-    message = {'joint_names': [joint], 'points': [point]}
-    return {'topic': 'legs', 'type': PATH, 'message': message, 'repeat': False}
+    data = {'joint_names': [joint], 'points': [point]}
+    return {'topic': 'legs', 'type': PATH, 'message': data, 'repeat': False}
 
 
 MISTAKES = [
@@ -115,8 +116,25 @@ guards: [{feature: on, forbid: [n, 1]}]
     path.write_bytes(text.replace('\n', '\r\n').encode())
     robot = load_robot(path, types)
     assert (robot.schema.features, robot.schema.actions) == (('on', 'côté'), ('n', '1'))
-    assert (robot.period, robot.detectors[1].test.threshold) == (0.1, 0.001)
+    assert (robot.period, robot.detectors[1].test) == (0.1, above(0.001))
     assert [commands[0].message['data'] for commands in robot.actions.commands] == [True, False]
+
+
+@pytest.mark.parametrize(
+    ('kind', 'wanted', 'on', 'off'),
+    [
+        ('String', ['walk', 'trot'], 'trot', 'sit'),
+        ('Float32', 0.1, 0.10000000149011612, 0.1001),
+        ('Byte', 1, b'\1', b'\2'),
+        ('Bool', False, False, True),
+    ],
+)
+def test_equals_compares_in_the_type_of_the_field(tmp_path, types, kind, wanted, on, off):
+    entry = {'topic': 'mode', 'type': f'std_msgs/{kind}', 'equals': wanted}
+    task = RobotTask(load_robot(write_robot(tmp_path, **feature(entry)), types))
+    for now, value in enumerate([off, on]):
+        task.receive('mode', message(data=value), now)
+        assert task.observe().features.tolist() == [value == on]
 
 
 def test_parts_multiply_and_share_one_message_a_topic(tmp_path, types):
@@ -127,8 +145,8 @@ def test_parts_multiply_and_share_one_message_a_topic(tmp_path, types):
     assert robot.schema.actions[:2] == ('lf=up,rf=up', 'lf=up,rf=down')
     assert robot.actions.guards[0].forbidden.tolist() == [True, False, True, False]
     (command,) = robot.actions.commands[1]
-    message = build_message(command.type, command.message)
-    assert (message.joint_names, list(message.points[0].positions)) == (['lf', 'rf'], [1, 0])
+    built = build_message(command.type, command.message)
+    assert (built.joint_names, list(built.points[0].positions)) == (['lf', 'rf'], [1, 0])
 
 
 def test_an_action_stops_the_topics_that_it_leaves_alone(tmp_path):

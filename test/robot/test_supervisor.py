@@ -2,7 +2,7 @@ from math import nan
 
 import numpy as np
 import pytest
-from robot_files import BLOCKED, BOOL, message, scan, write_robot
+from robot_files import BLOCKED, BOOL, FLOAT, message, scan, write_robot
 
 from clrl_ros.robot.robot_file import load_robot
 from clrl_ros.robot.supervisor import Port, Supervisor
@@ -181,6 +181,18 @@ def test_an_episode_waits_for_its_reset(start):
     assert not bench.moving and 'a person' in bench.supervisor.standing
     bench.supervisor.next_episode()
     assert bench.run(2).applied(4) == [None, 0, 0, 0]
+
+
+def test_a_reward_just_behind_the_last_reading_of_an_episode_counts(start):
+    bench = start(episode={'end': 'front.blocked'}, reward=[{'topic': 'reward', 'type': FLOAT}])
+    seen = len(bench.asked)
+    while len(bench.run(TICK).asked) == seen:
+        pass
+    bench.distance = None
+    bench.run(0.25).supervisor.receive('scan', scan(0.3))
+    bench.supervisor.receive('reward', message(data=10.0))
+    outcome = bench.run(0.1).asked[-1][1]
+    assert (outcome.terminated, outcome.reward) == (True, 10)
 
 
 def test_no_reset_is_asked_for_during_a_hold(start):

@@ -19,7 +19,7 @@ from clrl_ros.share import config_file
 LAUNCH_FILE = 'robot.launch.py'
 FILE = config_file('turtlebot3.yaml')
 BRIDGE = {'robot': FILE, 'autostart': True, 'use_sim_time': True}
-TRAINING_STEPS, TEST_STEPS = 900, 300
+TRAINING_STEPS, TEST_STEPS = 700, 300
 _TICK = 201_000_000  # ns
 
 
