@@ -31,6 +31,8 @@ setup(
     data_files=[
         ('share/ament_index/resource_index/packages', [f'resource/{PACKAGE}']),
         (f'share/{PACKAGE}', ['package.xml']),
+        # Through colcon.pkg, this puts `clrl` on the PATH of a sourced workspace.
+        (f'share/{PACKAGE}/resource', ['resource/path.dsv']),
         *shared_files('launch', 'config'),
     ],
     install_requires=[

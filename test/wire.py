@@ -16,11 +16,15 @@ from clrl_ros.nodes.messages import LATCHED, status
 SCHEMA = {'features': ['on', 'off'], 'actions': ['go', 'stay'], 'context': [], 'period': None}
 
 
+def assert_same(learner, other):
+    np.testing.assert_equal(vars(learner.snapshot()), vars(other.snapshot()))
+
+
 def assert_same_as_without_ros(checkpoint, task, algorithm, seed, steps):
     world = make_world(task, seed)
     learner = make_learner(algorithm, world.schema, seed)
     list(islice(interact(learner, world), steps))
-    np.testing.assert_equal(vars(load_learner(checkpoint).snapshot()), vars(learner.snapshot()))
+    assert_same(load_learner(checkpoint), learner)
 
 
 class Wire:

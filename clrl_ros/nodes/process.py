@@ -5,10 +5,12 @@ SIGINT, SIGTERM, SIGHUP and any exception, while the node can still publish.
 """
 
 import os
+import re
 import signal
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
+from itertools import pairwise
 
 import rclpy
 from rclpy.clock import Clock, ClockType
@@ -73,9 +75,20 @@ def ros_process(simulation: bool, arguments: Sequence[str] | None = None) -> Ite
         try:
             rclpy.init(args=arguments, signal_handler_options=SignalHandlerOptions.NO)
         except (rclpy_implementation.RCLError, rclpy_implementation.UnknownROSArgsError) as error:
-            raise InputError(f'cannot start ROS: {error}') from error
+            _check_parameter_files(arguments or sys.argv)
+            cause = re.sub(r', at \S+:\d+', '', str(error))  # Places in ROS's own source.
+            raise InputError(f'cannot start ROS: {cause}') from error
         cleanup.callback(rclpy.shutdown)
         yield Process(cleanup)
+
+
+def _check_parameter_files(arguments: Sequence[str]) -> None:
+    """Name what is wrong with a file's YAML, of which ROS says only that it does not parse."""
+    from clrl_ros.yaml_file import read_yaml
+
+    for flag, path in pairwise(arguments):
+        if flag == '--params-file':
+            read_yaml(path, None)
 
 
 def run_node(make_node: Callable[[], Node], simulation: bool = False) -> int:

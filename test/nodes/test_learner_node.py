@@ -4,9 +4,9 @@ import pytest
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
 from harness import PATIENCE
 from rcl_interfaces.srv import DescribeParameters
-from wire import SCHEMA, Wire, assert_same_as_without_ros
+from wire import SCHEMA, Wire, assert_same, assert_same_as_without_ros
 
-from clrl_ros import Schema, load_learner, make_learner
+from clrl_ros import Schema, Transition, load_learner, make_learner
 from clrl_ros.learning.algorithms import ALGORITHMS
 
 
@@ -89,6 +89,23 @@ def test_a_resumed_learner_keeps_its_algorithm_and_settings_under_reordered_name
     wire = Wire(ros)
     wire.ask(), wire.ask(reward='7')
     assert ros.saved().values([False, True]).tolist() == [0, 7]
+
+
+def test_a_restart_halfway_gives_the_learner_of_one_whole_run(ros, checkpoint):
+    schema = Schema(SCHEMA['features'], SCHEMA['actions'])
+    whole, wire = make_learner('fitted_cl', schema), Wire(ros)
+    for _ in range(2):
+        node = ros.start('learner', checkpoint=checkpoint)
+        active, action = 'on', wire.ask(applied=None)
+        assert action == schema.actions[whole.act(schema.encode([active]))]
+        for _ in range(30):
+            after, reward = ('on', 1.0) if action == 'go' else ('off', 0.0)
+            features = schema.encode([active]), schema.encode([after])
+            whole.learn(Transition(features[0], schema.action_index[action], reward, features[1]))
+            active, action = after, wire.ask(active=after, applied=action, reward=str(reward))
+            assert action == schema.actions[whole.act(features[1])]
+        assert node.stop() == 0
+    assert_same(load_learner(checkpoint), whole)
 
 
 def test_a_checkpoint_for_other_names_is_refused_with_the_difference(ros, checkpoint):
