@@ -60,7 +60,19 @@ def read(ros):
         CLEAN + '    other: [0, 0]\n',
         CLEAN + '    other: []\n',
     ],
-    ids='clean crlf bom utf-16 1e-3 1e3 yes on trailing-tab zeros empty-list'.split(),
+    ids=[
+        'clean',
+        'crlf',
+        'bom',
+        'utf-16',
+        '1e-3',
+        '1e3',
+        'yes',
+        'on',
+        'trailing-tab',
+        'zeros',
+        'empty-list',
+    ],
 )
 def test_it_reads_like_the_clean_file(read, content):
     assert read(content) == Example(0.001, 1000, True, 'café')
@@ -81,7 +93,7 @@ def test_a_whole_number_serves_for_a_fraction(read):
         (CLEAN.replace('0.001', '[]'), 'gamma must be a number'),
         (CLEAN.replace('ros__', 'ros_'), 'ros__parameters'),
     ],
-    ids='tab cp1252 n comma range empty one-underscore'.split(),
+    ids=['tab', 'cp1252', 'n', 'comma', 'range', 'empty', 'one-underscore'],
 )
 def test_a_mistake_is_refused_by_its_cause(read, content, cause):
     with pytest.raises(InputError, match=cause):
