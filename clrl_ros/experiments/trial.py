@@ -1,6 +1,7 @@
 """The cell of a sweep: one learner on one task with one seed."""
 
 import tempfile
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -11,19 +12,20 @@ from clrl_ros.experiments.run_folder import CHECKPOINT, RunFolder
 from clrl_ros.experiments.tasks import make_world
 from clrl_ros.experiments.training import interact
 from clrl_ros.learning.algorithms import make_learner
+from clrl_ros.worlds.world import World
 
 
-def run_trial(cell: Cell) -> dict[str, Any]:
+def run_trial(cell: Cell, make: Callable[..., World] = make_world) -> dict[str, Any]:
     """Train, test along the way, and return the examiner's result with the run folder's files.
 
     A cell has `task`, `algorithm`, `seed` and `schedule`, and may have `task_settings`,
     `settings` and `goal`. The files travel with the result, as a worker may share no disk.
     """
     task, task_settings, seed = cell['task'], cell.get('task_settings', {}), cell['seed']
-    world = make_world(task, seed, **task_settings)
+    world = make(task, seed, **task_settings)
     learner = make_learner(cell['algorithm'], world.schema, seed, **cell.get('settings', {}))
     examiner = Examiner(
-        make_world(task, EVALUATION_SEEDS + seed, **task_settings),
+        make(task, EVALUATION_SEEDS + seed, **task_settings),
         Schedule(**cell['schedule']),
         Goal(**cell['goal']) if cell.get('goal') else None,
     )

@@ -1,0 +1,1 @@
+"""Both papers' experiments, with their figures and tables."""
