@@ -34,12 +34,12 @@ venv: $(VENV)/with-extras  ## Build .venv with every extra.
 $(BASE): setup.py ros-wheels.lock
 ifdef ROS_DISTRO
 	$(PYTHON) -m venv --system-site-packages $(if $(wildcard $(VENV)/on-wheels),--clear) $(VENV)
+	$(INSTALL) --editable .
 else
 	$(PYTHON) -m venv $(VENV)
 	rm -f $(VENV)/on-*
-	$(INSTALL) --no-deps --requirement ros-wheels.lock
+	$(INSTALL) --editable '.[ros]'
 endif
-	$(INSTALL) --editable .
 	touch $@
 
 $(VENV)/with-extras: $(BASE)

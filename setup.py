@@ -46,7 +46,7 @@ setup(
     ],
     extras_require={
         # Community builds of ROS 2 Jazzy, for a machine that has no ROS.
-        'ros': ['ros-jazzy-rclpy[fastrtps]', 'ros-jazzy-common-interfaces'],
+        'ros': Path('ros-wheels.lock').read_text().split(),
         'bags': ['rosbags'],
         'dask': ['dask[distributed]'],
         'gym': ['gymnasium>=1.0'],

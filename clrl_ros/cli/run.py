@@ -1,11 +1,12 @@
 """`clrl run TASK`."""
 
 import argparse
+from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
 from clrl_ros.cli import options, tables
 from clrl_ros.cli.live_view import LiveView
-from clrl_ros.errors import import_extra
+from clrl_ros.errors import InputError
 from clrl_ros.experiments.evaluation import EVALUATION_SEEDS, frozen, remembered
 from clrl_ros.experiments.tasks import Task
 from clrl_ros.learning.algorithms import learner_type
@@ -16,8 +17,6 @@ if TYPE_CHECKING:
     from clrl_ros.nodes.learner import LearnerNode
     from clrl_ros.nodes.scenes import Scene
 
-_ROS_WHEELS = "ros-jazzy-rclpy[fastrtps]' 'ros-jazzy-common-interfaces"
-
 
 def main(parser: argparse.ArgumentParser, argv: list[str]) -> None:
     """Run the learner and a task's nodes in one process, then compare the policy with scripts."""
@@ -25,7 +24,8 @@ def main(parser: argparse.ArgumentParser, argv: list[str]) -> None:
     parser.add_argument('--frozen', action='store_true', help='neither learn nor explore')
     parser.add_argument('--namespace', default='', metavar='NAME', help='of the nodes and topics')
     args = options.parse(parser, argv)
-    import_extra('rclpy', _ROS_WHEELS)
+    if not find_spec('rclpy'):
+        raise InputError("this needs ROS 2: source Jazzy, or in the checkout pip install '.[ros]'")
     from clrl_ros.nodes.scenes import find_scene
 
     scene, algorithm = find_scene(args.task), options.chosen_algorithm(args)

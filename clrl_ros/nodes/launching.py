@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +14,7 @@ from clrl_ros.experiments.run_folder import new_run_path
 from clrl_ros.nodes.environment import DISCOVERY_RANGE, REFUSED, simulation_range
 from clrl_ros.nodes.settings import LearnerNodeSettings
 from clrl_ros.settings import Declaration
+from clrl_ros.yaml_file import TRUTH_WORDS, parse_scalar
 
 _RESPAWN_DELAY = 0.5
 _LEARNER = {name: d for name, d in LearnerNodeSettings.declarations().items() if name != 'task'}
@@ -70,15 +70,15 @@ class System:
         """The learner. Its run folder is chosen here, so that it resumes when it is restarted."""
         folder = new_run_path(f'{self.arguments["namespace"]}-{task}')
         defaults = {'task': task, 'run_folder': str(folder)}
-        last = self._value('steps') not in ('', 0)
+        last = bool(self.arguments['steps'] and self._value('steps'))
         return self.node('learner', *_LEARNER, defaults=defaults, last=last)
 
     def _value(self, name: str) -> Any:
-        text = self.arguments[name]
-        if not isinstance(self._declarations[name].default, str):
-            with suppress(ValueError):  # The node then says what it expected.
-                return json.loads(text.lower())
-        return text
+        text, declaration = self.arguments[name], self._declarations[name]
+        if isinstance(declaration.default, bool):
+            return declaration.check(name, TRUTH_WORDS.get(text.lower(), text))
+        is_text = isinstance(declaration.default, str)
+        return declaration.check(name, text if is_text else parse_scalar(text))
 
     def _parameter_files(self) -> list[Path]:
         if not self.arguments['params_file']:

@@ -1,6 +1,8 @@
 """The `learner` node: it reads a schema, then answers observations and learns from them."""
 
+import math
 import sys
+import time
 from collections import deque
 from dataclasses import replace
 from pathlib import Path
@@ -30,6 +32,7 @@ from clrl_ros.nodes.schema_watch import SchemaWatch
 from clrl_ros.nodes.settings import LearnerNodeSettings
 
 _RELEVANCE_PERIOD = 0.5
+_SILENCE = 5.0
 
 
 class LearnerNode(Node):
@@ -40,7 +43,8 @@ class LearnerNode(Node):
         self._responder: Responder | None = None
         self._latest: Observation | None = None
         self._earlier_run: str | None = None
-        self._timed = False
+        self._period: float | None = None
+        self._heard_at = -math.inf
         self._early: deque[DiagnosticArray] = deque(maxlen=RELIABLE.depth)
         self._diagnostics = Diagnostics(self, self._state)
         complain = self._diagnostics.complain
@@ -86,14 +90,12 @@ class LearnerNode(Node):
             checkpoint=str(keeper.path),
             run_folder=str(folder),
         )
-        fits = saved and saved.algorithm == self.settings.algorithm
-        self._algorithm_settings = read_settings(
-            self,
-            learner_type(self.settings.algorithm).settings_type,
-            saved.settings.as_dict() if saved and fits else None,
-        )
+        kind = learner_type(self.settings.algorithm).settings_type
+        usual = (saved.settings if saved and type(saved.settings) is kind else kind()).as_dict()
+        chosen = read_settings(self, kind, usual)
+        self._changed_settings = dict(chosen.as_dict().items() - usual.items())
         declare(self, self.settings, writable=['learning'])
-        declare(self, self._algorithm_settings)
+        declare(self, chosen)
         warn_of_unknown_parameters(self)
         if self.settings.learning:
             keeper.claim()
@@ -101,7 +103,7 @@ class LearnerNode(Node):
 
     def _on_schema(self, schema: Schema, period: float | None) -> None:
         if self._responder is None:
-            own, settings = self.settings, self._algorithm_settings.as_dict()
+            own, settings = self.settings, self._changed_settings
             try:
                 learner = open_learner(own.checkpoint, schema, own.algorithm, own.seed, settings)
                 self.recording.start(learner)
@@ -113,9 +115,9 @@ class LearnerNode(Node):
             start = f'resuming at step {learner.steps:,}' if learner.steps else 'starting afresh'
             sizes = f'{len(schema.features):,} features and {len(schema.actions):,} actions'
             self.get_logger().info(f'{own.algorithm}: {start}, with {sizes}')
-        if period is not None and not self._timed:
-            self._timed = True
+        if period and not self._period:
             self._responder.learner.refit_in_background()
+        self._period = period or self._period
         while self._early:
             self._on_observation(self._early.popleft())
 
@@ -134,13 +136,13 @@ class LearnerNode(Node):
         if responder.pairing.lead(observation) > 0:
             self._follow(observation)
         # A robot must not wait for learning. In lock-step, the order is that of `clrl train`.
-        if self._timed:
+        if self._period:
             self._answer(responder, observation)
         if transition := responder.learn(observation):
             self.recording.add(transition)
         if self.finished:
             request_exit()
-        elif not self._timed:
+        elif not self._period:
             self._answer(responder, observation)
 
     @property
@@ -157,7 +159,7 @@ class LearnerNode(Node):
                 )
             self._earlier_run = self._latest.run
             self.recording.drop_episode()
-        self._latest = observation
+        self._latest, self._heard_at = observation, time.monotonic()
 
     def _answer(self, responder: Responder, observation: Observation) -> None:
         action = responder.answer(observation)
@@ -208,7 +210,7 @@ class LearnerNode(Node):
         }
         if problem := self._schemas.problem or self._saving.keeper.problem:
             return ERROR, problem, figures
-        if self._latest is None:
+        if time.monotonic() - self._heard_at > _SILENCE + (self._period or 0):
             return WARN, f'waiting for {"an observation" if self.learner else "a schema"}', figures
         return OK, 'learning' if self.settings.learning else 'frozen', figures
 

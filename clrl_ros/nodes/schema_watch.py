@@ -34,7 +34,7 @@ class SchemaWatch:
         self._first: Schema | None = None
         self._subscription = self._subscribe()
         self._crowded = False
-        steady_timer(node, 1.0, self._look_again)
+        steady_timer(node, 0.25, self._look_again)
 
     def _subscribe(self) -> Subscription:
         return self._node.create_subscription(String, 'schema', self._receive, _QOS)
@@ -53,15 +53,17 @@ class SchemaWatch:
         self._on_schema(schema, period)
 
     def _refuse(self, problem: str) -> None:
-        self.problem, self._crowded = problem, self._worlds() > 1
+        self.problem = problem
+        self._crowded |= self._worlds() > 1
         self._complain(problem)
 
     def _look_again(self) -> None:
         """When one of several worlds is left, have its latched schema sent again."""
-        if self.problem and self._crowded and self._worlds() == 1:
-            self._crowded = False
+        worlds = self._worlds() if self.problem else 0
+        if self._crowded and worlds == 1:
             self._node.destroy_subscription(self._subscription)
             self._subscription = self._subscribe()
+        self._crowded = worlds > 1
 
     def _worlds(self) -> int:
         return self._node.count_publishers(self._subscription.topic_name)
