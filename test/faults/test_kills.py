@@ -1,4 +1,4 @@
-"""SIGKILL at random moments, with saves so frequent that many fall inside one."""
+"""SIGKILL at random moments, and in the middle of saves."""
 
 import random
 import shutil
@@ -13,14 +13,14 @@ from harness import seconds_of, values_of
 
 from clrl_ros import load_learner
 
-SAVE_INTERVAL = 0.25
+SAVE_INTERVAL = 1.0
 
 
 class System:
     """Started by the shipped launch file where `ros2` is installed, and else node by node."""
 
     def __init__(self, ros, launch_file, nodes):
-        self.ros, self.nodes, self.launch = ros, nodes, None
+        self.ros, self.nodes, self.launch, self.kills_in_a_save = ros, nodes, None, 0
         self.observations = ros.listen('observation', DiagnosticArray)
         self.answers = ros.listen('action', DiagnosticArray)
         if shutil.which('ros2'):
@@ -38,7 +38,7 @@ class System:
         ours = [p for p in found if (p.info['environ'] or {}).get('CLRL_RUNS') == mark]
         return [process for process in ours if process.pid != psutil.Process().pid]
 
-    def kill(self, executable):
+    def kill(self, executable, in_a_save):
         names = (f'/{executable}', f'.nodes.{executable}')
 
         def running():
@@ -47,10 +47,14 @@ class System:
             ]
 
         victim = self.ros.wait_until(running)[0]
+        deadline = time.monotonic() + 2 * SAVE_INTERVAL
+        while in_a_save and not self.partial_saves() and time.monotonic() < deadline:
+            time.sleep(0.0002)
         victim.kill()
         killed_at = time.time()
         with suppress(psutil.NoSuchProcess):
             self.ros.wait_until(lambda: victim.status() == psutil.STATUS_ZOMBIE)
+        self.kills_in_a_save += in_a_save and bool(self.partial_saves())
         if not self.launch or executable == 'robot_bridge':  # A person restarts a bridge.
             self.ros.start(executable, **self.nodes[executable])
         return killed_at
@@ -73,6 +77,9 @@ class System:
             count = len(self.answers)
             self.ros.wait_until(lambda count=count: len(self.answers) > count + 3)
 
+    def partial_saves(self):
+        return list(self.ros.folder.glob('runs/*/.checkpoint*.partial'))
+
     def saved_steps(self):
         paths = list(self.ros.folder.glob('runs/*/checkpoint.npz'))
         assert len(paths) <= 1
@@ -93,10 +100,12 @@ def test_learning_goes_on_after_any_kill(ros, full, fault_seed, other):
     rng.shuffle(victims)
     resumed, started_at, worst_loss = 0, 0.0, 0.0
     for victim in victims:
-        if not full or rng.random() < 0.8:  # The other kills come during a start.
+        moment = rng.choice(['start', 'any', 'any', 'save']) if full else 'save'
+        if moment != 'start':
             system.wait_for_learning()
-        ros.spin_for(rng.uniform(0, 3 * SAVE_INTERVAL))
-        killed_at = system.kill(victim)
+        ros.spin_for(rng.uniform(0, 1.5 * SAVE_INTERVAL) * full)
+        killed_at = system.kill(victim, in_a_save=(victim, moment) == ('learner', 'save'))
+        ros.spin_for(0.1)
         saved = system.saved_steps()
         assert saved >= resumed
         if victim == 'learner':
@@ -111,8 +120,8 @@ def test_learning_goes_on_after_any_kill(ros, full, fault_seed, other):
     ros.wait_until(lambda: not system.processes())
     assert system.saved_steps() > resumed
     assert not any('Traceback' in process.output for process in ros.processes)
-    assert not list(ros.folder.glob('runs/*/.checkpoint*.partial'))
+    assert not system.partial_saves()
     way = 'ros2 launch' if system.launch else 'plain processes'
-    print(f'{len(victims)} kills, {way}: at most {worst_loss:.2f} s of learning lost')
-    # On a busy machine a write takes longer than so short an interval allows it.
-    assert worst_loss <= SAVE_INTERVAL + (0.25 if full else 5)
+    print(f'{len(victims)} kills ({way}), {system.kills_in_a_save} of them in a save')
+    print(f'at most {worst_loss:.2f} s of learning lost, with saves every {SAVE_INTERVAL} s')
+    assert worst_loss <= (SAVE_INTERVAL if full else 10)  # Short runs share a busy machine.
