@@ -4,15 +4,17 @@ These tests never use learned values, in which a slow distractor would confirm i
 hindsight: what is sensed just after a rare event tells its cause sooner than what came before.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Sequence
+from functools import cached_property
 from itertools import combinations
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from clrl_ros.learning.fitted.evidence import Screen, centred, log_odds
 from clrl_ros.learning.fitted.experience import Batch
-from clrl_ros.learning.fitted.keys import crossed
+from clrl_ros.learning.fitted.keys import crossed, numbered
 from clrl_ros.learning.fitted.reading import CONTEXT, Columns
 from clrl_ros.learning.fitted.variables import Variable
 from clrl_ros.learning.transition import Floats, Ints
@@ -22,7 +24,8 @@ MAX_PAIRED = 6
 """Variables are tried in pairs within groups of up to this many."""
 SHORTLIST = 3
 SUBSTANTIAL = 0.05
-STICKY = 0.1
+BAR = 2.0
+STICKY = 0.06
 SEARCH_CELLS = 16_000_000
 
 Candidate = tuple[str, ...]
@@ -61,65 +64,89 @@ def search_rows(rows: Ints, columns: Columns) -> Ints:
     return rows[-max(2_000, SEARCH_CELLS // (2 * len(columns.observations) + 500)) :]
 
 
-def _events(batch: Batch, columns: Columns, rows: Ints) -> Iterator[Floats]:
-    """Each kind of event that varies, standardised, unless it only repeats an earlier one."""
-    context, ended = columns[CONTEXT], batch.terminated[rows]
-    earlier: list[Floats] = []
-    for event in batch.reward[rows], ended, ~ended & (context[rows] != context[rows + batch.size]):
+def _standardised(events: Iterable[NDArray[Any]]) -> list[Floats]:
+    """Each kind of event that varies, unless it only repeats an earlier one."""
+    found: list[Floats] = []
+    for event in events:
         if event.min() != event.max():
             event = (event - event.mean()) / event.std()
-            if all(abs(np.mean(event * other)) < 0.99 for other in earlier):
-                earlier.append(event)
-                yield event
+            if all(abs(np.mean(event * other)) < 0.99 for other in found):
+                found.append(event)
+    return found
 
 
-def find_causes(batch: Batch, columns: Columns, rows: Ints, weights: Floats) -> Causes:
-    """Pick, one after another, the variables whose next values explain the events in some rows."""
-    lexicon, rows = columns.lexicon, search_rows(rows, columns)
-    events, weights = list(_events(batch, columns, rows)), weights[rows]
-    usable = [v for v in lexicon.variables.values() if v.kind != 'cut']
-    candidates = candidates_of([item for item in usable if item.name not in lexicon.context])
-    if not events or not candidates:
-        return Causes()
-    screen = screen_of(candidates, columns, rows + batch.size)
-    # Each kind of candidate is as likely as another, however many members it has.
-    kinds = crossed(np.array([len(item) for item in candidates]), np.minimum(screen.sizes, 3))
-    cost = np.log(np.bincount(kinds)[kinds] * (kinds.max() + 1))
-    certain: list[str] = []
-    guesses: list[tuple[float, Candidate]] = []
-    for event in events:
-        cells, everything = np.zeros(len(rows), np.intp), np.arange(len(rows))
-        while len(certain) < MAX_CAUSES and cells.max() < len(rows) // 8 + 1:
-            whole, single = screen.scores(everything, event, weights, cells)
-            best_value = np.full(len(candidates), -np.inf)
-            np.maximum.at(best_value, screen.owner, single.max(0))
-            ranked = np.argsort(2 * cost - np.maximum(whole, best_value), kind='stable')
-            odds, best = max(
-                (log_odds(event, weights, cells, screen.splits[index]) - cost[index], index)
-                for index in ranked[:SHORTLIST]
-            )
-            finer = crossed(cells, screen.splits[best])
-            left = [weights @ centred(event, weights, split) ** 2 for split in (cells, finer)]
-            if odds < 2 or left[1] > (1 - SUBSTANTIAL) * left[0]:
-                guesses.append((odds, candidates[best]))
-                break
-            certain += [name for name in candidates[best] if name not in certain]
-            cells = finer
-            if len(candidates[best]) > 1:
-                break
-    return Causes(tuple(certain), True) if certain else Causes(max(guesses, default=(0, ()))[1])
+def _substantial(event: Floats, weights: Floats, cells: Ints, finer: Ints, odds: float) -> bool:
+    """Whether a split removes a fair share of the variance or, for rare events, of the log loss."""
+    before, after = (weights @ centred(event, weights, split) ** 2 for split in (cells, finer))
+    kurtosis = np.mean(event**4)
+    log_loss = weights.sum() / kurtosis * (1 + np.log(kurtosis))
+    return bool(after < (1 - SUBSTANTIAL) * before or odds > SUBSTANTIAL * log_loss)
+
+
+class Hindsight:
+    """A search of what was sensed just after each of some records."""
+
+    def __init__(self, batch: Batch, columns: Columns, rows: Ints, weights: Floats) -> None:
+        self.batch, self.columns, self.rows = batch, columns, search_rows(rows, columns)
+        self.weights = weights[self.rows]
+        lexicon = columns.lexicon
+        usable = [item for item in lexicon.variables.values() if item.kind != 'cut']
+        self.candidates = candidates_of([v for v in usable if v.name not in lexicon.context])
+
+    @cached_property
+    def _screen(self) -> tuple[Screen, Floats]:
+        """The screen, and each candidate's cost: every kind is as likely, whatever its number."""
+        screen = screen_of(self.candidates, self.columns, self.rows + self.batch.size)
+        kinds = crossed(np.array(list(map(len, self.candidates))), np.minimum(screen.sizes, 3))
+        return screen, np.log(np.bincount(kinds)[kinds] * (kinds.max() + 1))
+
+    def best(self, event: Floats, cells: Ints, barred: str = '') -> tuple[float, int]:
+        """The candidate that best explains an event within some cells, and its log odds."""
+        screen, cost = self._screen
+        cost = np.where([barred in names for names in self.candidates], np.inf, cost)
+        whole, single = screen.scores(np.arange(len(cells)), event, self.weights, cells)
+        np.maximum.at(whole, screen.owner, single.max(0))
+        return max(
+            (log_odds(event, self.weights, cells, screen.splits[index]) - cost[index], index)
+            for index in np.argsort(2 * cost - whole, kind='stable')[:SHORTLIST]
+        )
+
+    def causes(self) -> Causes:
+        """Pick, one after another, the variables that explain each kind of event."""
+        batch, rows, context = self.batch, self.rows, self.columns[CONTEXT]
+        if not len(rows) or not self.candidates:
+            return Causes()
+        ended = batch.terminated[rows]
+        moved = ~ended & (context[rows] != context[rows + batch.size])
+        certain: list[str] = []
+        guesses: list[tuple[float, Candidate]] = []
+        for event in _standardised([batch.reward[rows], ended, moved]):
+            cells = np.zeros(len(rows), np.intp)
+            while len(certain) < MAX_CAUSES and cells.max() <= len(rows) // 8:
+                odds, best = self.best(event, cells)
+                finer = crossed(cells, self._screen[0].splits[best])
+                if odds < BAR or not _substantial(event, self.weights, cells, finer, odds):
+                    guesses.append((odds, self.candidates[best]))
+                    break
+                certain += [name for name in self.candidates[best] if name not in certain]
+                cells = finer
+                if len(self.candidates[best]) > 1:
+                    break
+        return Causes(tuple(certain), True) if certain else Causes(max(guesses, default=(0, ()))[1])
 
 
 def infer_context(batch: Batch, columns: Columns, weights: Floats) -> list[str]:
-    """For a schema with no context: the slowest of the few-valued causes, if it is slow."""
-    going, variables = np.flatnonzero(~batch.terminated), columns.lexicon.variables
-    rates = {
-        name: np.mean(columns.sample(name, going) != columns.sample(name, going + batch.size))
-        for name, item in variables.items()
-        if len(going) > 100 and len(item.labels) <= 7 and item.kind == 'sensed'
-    }
-    if min(rates.values(), default=1) > STICKY:
-        return []
-    causes = find_causes(batch, columns, np.arange(batch.size), weights)
-    slow = [name for name in causes.variables if causes.certain and rates.get(name, 1) <= STICKY]
-    return sorted(slow, key=rates.__getitem__)[:1]
+    """For a schema with no context: a few-valued variable that changes rarely, and for a reason."""
+    search = Hindsight(batch, columns, np.flatnonzero(~batch.terminated), weights)
+    variables, slow = columns.lexicon.variables, []
+    for name, item in variables.items() if len(search.rows) > 100 else ():
+        if item.kind == 'sensed' and len(item.labels) <= 7 and f'{name} from 1' not in variables:
+            before = columns.sample(name, search.rows)
+            changed = before != columns.sample(name, search.rows + batch.size)
+            cells = numbered(before)
+            if 0 < (np.bincount(cells, changed) / np.bincount(cells)).max() < STICKY:
+                slow.append((changed.mean(), name, cells, changed))
+    for _, name, cells, changed in sorted(slow, key=lambda item: item[:2])[:3]:
+        if search.best(_standardised([changed])[0], cells, name)[0] > BAR + np.log(len(slow)):
+            return [name]
+    return []

@@ -88,6 +88,11 @@ class Curiosity:
         new = self.retry ** self.tries[rows]
         return new + (1 - new) * self.ahead[rows]  # type: ignore[no-any-return]
 
+    def untried(self) -> int:
+        """The number of legal actions not yet tried in the known states."""
+        rows = slice(len(self._rows))
+        return int(np.count_nonzero((self.tries[rows] < 0.5) & self.legal[rows]))
+
     def add(self, state: int, action: int, after: int | None, legal: Bits | None) -> None:
         """Note a transition, and plan a little, at a bounded mean cost."""
         row, target = self.row(state), 0 if after is None else self.row(after)

@@ -4,11 +4,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from clrl_ros.learning.fitted.evidence import centred
+from clrl_ros.learning.fitted.evidence import centred, log_odds
+from clrl_ros.learning.fitted.keys import numbered
 from clrl_ros.learning.transition import Floats, Ints
 
 MAX_CHANGES = 4
-SIGNIFICANT = 6.0
+SIGNIFICANT = 10.0
+SETTLED = 200
 
 
 def disagreement(
@@ -46,7 +48,13 @@ def weigh(targets: Floats, partitions: Sequence[Ints], steps: Ints, changes: Seq
 
 def confirmed(targets: Floats, partitions: Sequence[Ints], steps: Ints, changes: list[int], alarm: int) -> list[int]:
     """The changes, with the step of an alarm added if the records since then differ clearly."""
-    old = (steps < alarm) & (steps >= max(changes, default=0))
-    found = [disagreement(targets, cells, 1.0 * (steps >= alarm), 1.0 * old) for cells in partitions]
-    clear = any(score > SIGNIFICANT and ratio > 0.15 for ratio, score in found)
-    return [*changes, alarm][-MAX_CHANGES:] if clear else changes
+    new, pairs = steps >= alarm, partitions[0]
+    old = ~new & (steps >= max(changes, default=0))
+    # Errors on what had not been tried before are no sign of change.
+    shared = (np.minimum(np.bincount(pairs, new), np.bincount(pairs, old)) > 0)[pairs] & (new | old)
+    errors, new = targets[shared], new[shared]
+    for cells in (numbered(cells[shared]) for cells in partitions if old.sum() > SETTLED):
+        odds = log_odds(errors, np.ones(len(errors)), cells, new) if len(errors) else 0
+        if odds > SIGNIFICANT and disagreement(errors, cells, 1.0 * new, 1.0 * ~new)[0] > 0.15:
+            return [*changes, alarm][-MAX_CHANGES:]
+    return changes

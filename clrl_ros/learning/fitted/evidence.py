@@ -26,6 +26,23 @@ def centred(errors: Floats, weights: Floats, cells: Ints, prior: float = 0.0) ->
     return errors - (np.bincount(cells, weights * errors) / totals)[cells]
 
 
+def held_out_gain(errors: Floats, weights: Floats, cells: Ints, blocks: Ints) -> float:
+    """The squared error saved by predicting each block of time from the cells' means in others.
+
+    A slow distractor explains errors by marking stretches of time, and that does not carry over.
+    """
+    own = crossed(cells, blocks)
+    sums, counts = (
+        np.bincount(cells, terms)[cells] - np.bincount(own, terms)[own]
+        for terms in (weights * errors, weights)
+    )
+    gains = [
+        weights @ (guess * (2 * errors - guess))
+        for guess in (sums / (counts + prior) for prior in (1, 8, 64))
+    ]
+    return float(max(gains))
+
+
 def _log_mean_exp(terms: Floats) -> Any:
     top = terms.max(0)
     return top + np.log(np.exp(terms - top).mean(0))

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from clrl_ros.learning.fitted.causes import candidates_of, screen_of, search_rows
-from clrl_ros.learning.fitted.evidence import centred, log_odds
+from clrl_ros.learning.fitted.evidence import centred, held_out_gain, log_odds
 from clrl_ros.learning.fitted.experience import Batch
 from clrl_ros.learning.fitted.keys import crossed, examples
 from clrl_ros.learning.fitted.reading import CONTEXT, MAX_CONTEXTS, Columns
@@ -21,7 +21,8 @@ MAX_TABLE = 320
 """A table with more weights than this is left to the memory."""
 BAR = 2.0
 NOVEL_STATE = 3.0
-SUBSTANTIAL = 0.01
+SUBSTANTIAL = 0.003
+BLOCKS = 5
 
 
 class Proposal(NamedTuple):
@@ -56,10 +57,19 @@ class Growth:
         """The number of weights that a table needs."""
         return int(self.cells(table)[1].max(initial=-1)) + 1
 
-    def grow(self, tables: list[Table], room: int, rng: np.random.Generator) -> list[Table]:
+    def holds(self, table: Table) -> bool:
+        """Whether each variable of a table that is left to the memory still tells something."""
+        grid, parts, _ = table
+        for name in grid.variables:
+            rest = Table(Grid(grid.guard, tuple(v for v in grid.variables if v != name)), parts)
+            if self._margin(Proposal(0, -BAR, rest, table)) <= 0:
+                return False
+        return self.size(table) > MAX_TABLE
+
+    def grow(self, tables: list[Table], remembered: list[Table], room: int, rng: np.random.Generator) -> list[Table]:
         """New tables with at most `room` weights in all, not counting those left to the memory."""
         grown: list[Table] = []
-        parents = list(dict.fromkeys(self._parents(tables)))
+        parents = list(dict.fromkeys(self._parents([*tables, *remembered])))
         roots = [parent for parent in parents if parent.grid == Grid() and len(parent.parts) < 2]
         others = [parent for parent in parents if parent not in roots]
         parents = roots + [others[i] for i in rng.permutation(len(others))[:MAX_PARENTS]]
@@ -97,7 +107,7 @@ class Growth:
 
     def _parents(self, tables: Iterable[Table]) -> Iterator[Table]:
         """Each table with and without each part of the action, and single views less a condition."""
-        for grid, parts in tables:
+        for grid, parts, _ in tables:
             yield from (Table(grid, parts), Table(grid))
             if len(self.actions.parts) == 1:
                 yield Table(grid, (0,))
@@ -110,7 +120,7 @@ class Growth:
         grid, screen = parent.grid, self.screen
         inside, cells = self.cells(parent)
         size = cells.max(initial=0) + 1
-        if len(inside) < 2 * size + 2 or size > MAX_TABLE:
+        if len(inside) < 2 * size + 2 or size * len(screen.owner) > 2_000_000:
             return
         errors, weights = self.errors[inside], self.weights[inside]
         for part in set(range(len(self.actions.parts))) - set(parent.parts):
@@ -152,9 +162,8 @@ class Growth:
         split = np.zeros(len(self.rows), np.intp)
         split[covered] = finer + 1
         errors, weights, split = self.errors[inside], self.weights[inside], split[inside]
-        both = crossed(cells, split)
-        left = [weights @ centred(errors, weights, c) ** 2 for c in (cells, both)]
-        chance = left[0] * (both.max() - cells.max()) / max(weights.sum(), 1)
-        if left[0] - left[1] - chance < max(SUBSTANTIAL * left[0], 1e-4 * self.weights.sum()):
+        errors, era = centred(errors, weights, cells), inside * BLOCKS // len(self.rows)
+        gain = held_out_gain(errors, weights, crossed(cells, split), era)
+        if gain < max(SUBSTANTIAL * weights @ errors**2, 1e-4 * self.weights.sum()):
             return -1.0
         return log_odds(errors, weights, cells, split) - proposal.cost - BAR

@@ -14,10 +14,10 @@ from clrl_ros.learning.fitted.tables import Actions, Grid, Table
 from clrl_ros.learning.transition import Bits, Floats, Ints
 
 
-def incidence(rows: list[Ints], columns: list[Ints], shape: tuple[int, int]) -> Any:
+def incidence(rows: list[Ints], columns: list[Ints], shape: tuple[int, int], data: Any = None) -> Any:
     """The sparse matrix with ones at the listed places."""
     at = np.concatenate(rows), np.concatenate(columns)
-    return sparse.csr_array((np.ones(len(at[0])), at), shape)
+    return sparse.csr_array((np.ones(len(at[0])) if data is None else np.concatenate(data), at), shape)
 
 
 class Graph:
@@ -80,22 +80,35 @@ class Layout:
         self.membership = incidence(states, views, (graph.states, count))
 
         self.spans: list[slice] = []
-        pairs, weights, slots, slot_weights = [], [], [], []
+        pairs, weights, slots, slot_weights, pair_gains, slot_gains = [], [], [], [], [], []
         size = 0
-        for grid, parts in tables:
-            levels, view = actions.levels(parts), view_of[grid][graph.pair_state]
+        for grid, parts, trend in tables:
+            levels, view, span = actions.levels(parts), view_of[grid][graph.pair_state], self.views[grid]
             inside = np.flatnonzero(view >= 0)
-            level = levels[graph.pair_action[inside]]
-            weight = crossed(view[inside], level)
+            view, level = view[inside], levels[graph.pair_action[inside]]
+            gain = np.ones(span.stop - span.start)
+            for name in grid.variables if trend else ():
+                gain *= np.take(columns.lexicon.levels(name), columns[name][self.view_example[span]])
+            owner = np.arange(len(gain)) * (not trend)
+            weight = crossed(owner[view], level)
             first = examples(weight)
-            which, action = (level[first, None] == levels).nonzero()
+            index = np.full((len(gain), levels.max() + 1), -1)
+            index[owner[view[first]], level[first]] = np.arange(len(first))
+            index = index[owner][:, levels].ravel()
+            slot = np.flatnonzero(index >= 0)
             pairs.append(inside)
             weights.append(size + weight)
-            slots.append((self.views[grid].start + view[inside][first][which]) * actions.size + action)
-            slot_weights.append(size + which)
+            pair_gains.append(gain[view])
+            slots.append(span.start * actions.size + slot)
+            slot_weights.append(size + index[slot])
+            slot_gains.append(gain[slot // actions.size])
             self.spans.append(slice(size, size := size + len(first)))
-        self.design = incidence(pairs, weights, (len(graph.pair_state), size))
-        self._spread = incidence(slots, slot_weights, (count * actions.size, size))
+        self.design = incidence(pairs, weights, (len(graph.pair_state), size), pair_gains)
+        self._spread = incidence(slots, slot_weights, (count * actions.size, size), slot_gains)
+
+    def variance_by_view(self, variances: Floats) -> NDArray[np.float64]:
+        """The same for variances."""
+        return (self._spread.power(2) @ variances).reshape(-1, self.actions.size)  # type: ignore[no-any-return]
 
     def by_view(self, weights: Floats) -> NDArray[np.float64]:
         """Sum the weights into one value for each view and action."""

@@ -17,8 +17,9 @@ from clrl_ros.learning.learner import Learner, greedy_at_random
 from clrl_ros.learning.schema import Schema
 from clrl_ros.learning.transition import Bits, Floats, Transition
 
-OPTIMISM = 1.5
-JITTER = 0.0
+OPTIMISM = 2.5
+EAGER = 30.0
+DET = 0.85
 SPELL = 40
 EARLY = 4.0
 ENDS = 4.0
@@ -90,11 +91,8 @@ class FittedCL(Learner):
         row = curiosity.row(situation.state)
         if self.rng.random() < self.settings.epsilon + EARLY / self._age() ** 0.5 * (not model.deterministic) * (1 + ENDS * self.progress.endings / (self.steps + 1)):
             return greedy_at_random(np.zeros(len(situation.values)), legal, self.rng)
-        novelty = curiosity.novelty(row)
-        if self.progress.curious and (novelty if legal is None else novelty[legal]).max() > 0.05:
-            return greedy_at_random(novelty, legal, self.rng)
         doubt = situation.doubt / (1 + situation.doubt * curiosity.fresh[row] / model.spreads.noise)
-        bonus = OPTIMISM * np.sqrt(doubt) + 0.1 * novelty
+        bonus = OPTIMISM * np.sqrt(doubt) + (EAGER if self.progress.curious else 0.1) * curiosity.novelty(row)
         return greedy_at_random(situation.values / situation.scale + bonus, legal, self.rng)
 
     def _learn(self, transition: Transition) -> None:
@@ -115,7 +113,8 @@ class FittedCL(Learner):
         progress.events += terminated or here.context != there.context or record
         if self.steps % SPELL == 0:
             share = (8 if self.model.deterministic else 1) * CURIOUS / self._age() ** 0.5
-            progress.curious = bool(self.rng.random() < min(share, 1 if self.model.deterministic else 0.5))
+            share = min(share, DET if self.model.deterministic else 0.5, 2 * self._age() / (self.curiosity.untried() + 1))
+            progress.curious = bool(self.rng.random() < share)
         alarmed = progress.disappointment > ALARM
         waited = self.steps - progress.fitted
         early = (alarmed or progress.events >= progress.events_due) and waited > 10 + 0.03 * min(self.steps, self.capacity)

@@ -30,6 +30,8 @@ class Model:
     deterministic: bool = False
     relevance: dict[str, dict[str, float]] = field(default_factory=dict)
     """The degrees above zero, by context."""
+    searched: int = 0
+    """The step of the last search for new tables."""
 
     @classmethod
     def untrained(cls, actions: int) -> 'Model':
@@ -53,7 +55,7 @@ class Model:
         lexicon.variables = {name: Variable(*item) for name, item in lexicon.variables.items()}
         grids = [_grid(*grid) for grid in data['policy']['grids']]
         data['policy'] = Policy(lexicon, grids, **{name: arrays[name] for name in _POLICY_ARRAYS})
-        data['grown'] = [Table(_grid(*grid), tuple(parts)) for grid, parts in data['grown']]
+        data['grown'] = [Table(_grid(*grid), tuple(parts)) for grid, parts, _ in data['grown']]
         data['spreads'] = Spreads(*data['spreads'])
         return cls(**data)
 

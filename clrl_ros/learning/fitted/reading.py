@@ -40,6 +40,11 @@ class Lexicon:
                 found.append(self.focus[name][context] if name in self.focus else name)
         return [name for name in dict.fromkeys(found) if name]
 
+    def levels(self, name: str) -> Sequence[float]:
+        """Where each value of a variable lies along it; empty unless it is a quantity."""
+        sources = [self.variables[s].levels for s in self.focus.get(name, [name]) if s in self.variables]
+        return sources[0] if sources and all(list(s) == list(sources[0]) for s in sources) else ()
+
     def finest(self, names: Sequence[str]) -> list[str]:
         """The names less those that are derived from others among them."""
         return [name for name in names if not self.follows(name, names)]

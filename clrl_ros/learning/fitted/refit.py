@@ -13,10 +13,14 @@ from clrl_ros.learning.fitted.growth import MAX_TABLE, Growth
 from clrl_ros.learning.fitted.keys import crossed, numbered
 from clrl_ros.learning.fitted.model import Model
 from clrl_ros.learning.fitted.structure import Structure
+from clrl_ros.learning.fitted.tables import Grid, Table
 from clrl_ros.learning.schema import Schema
 from clrl_ros.learning.transition import Bits, Floats, Ints
 from clrl_ros.settings import Settings, setting
 
+
+SEARCH_EVERY = 0.15
+RECENCY = 0.7
 
 @dataclass(frozen=True)
 class FittedSettings(Settings):
@@ -80,28 +84,34 @@ def refit(job: Job) -> Result:
     weights = drift.weigh(targets, pairs, batch.step, changes)
 
     structure = Structure(batch, previous.policy.lexicon, weights, max(changes, default=0))
+    if not structure.deterministic:
+        weights = weights * ((np.arange(batch.size) + 1) / batch.size * 0.9 + 0.1) ** RECENCY
     grown = [table for table in previous.grown if structure.valid(table)]
     fit = Fit(batch, structure, grown, settings.max_weights)
     fit.solve(weights, settings.gamma, ahead, previous.priors, previous.spreads, 1)
 
-    needless = fit.needless()
-    kept = [table for table in grown if table in fit.families and table not in needless]
-    growth = Growth(batch, structure.columns, structure.actions, fit.errors(), weights)
-    kept += growth.grow([*structure.tables, *kept], fit.room, rng)
-    ahead, priors, spreads = fit.values.ahead, fit.priors, fit.spreads
-    if kept != grown:
-        fit = Fit(batch, structure, kept, settings.max_weights)
-    fit.solve(weights, settings.gamma, ahead, priors, spreads, 1 + (kept != grown))
+    searched = previous.searched
+    if batch.step[-1] - searched >= SEARCH_EVERY * min(batch.size, batch.step[-1] - max(changes, default=0)):
+        searched, needless = int(batch.step[-1]), fit.needless()
+        growth = Growth(batch, structure.columns, structure.actions, fit.errors(), weights)
+        kept = [t for t in grown if (t not in needless if t in fit.families else growth.holds(t))]
+        remembered = [Table(Grid(grid.guard[: len(structure.lexicon.context)], grid.variables)) for grid in fit.memory]
+        kept += growth.grow([*structure.tables, *kept], remembered, fit.room, rng)
+        if kept != grown:
+            ahead, priors, spreads, grown = fit.values.ahead, fit.priors, fit.spreads, kept
+            fit = Fit(batch, structure, grown, settings.max_weights)
+            fit.solve(weights, settings.gamma, ahead, priors, spreads, 2)
 
     policy = fit.policy(unit)
     model = Model(
         policy,
-        kept,
+        grown,
         fit.priors,
         fit.spreads,
         changes,
         structure.deterministic,
         summary.relevance(policy, batch, rng),
+        searched,
     )
     keep = thinned(fit.graph.pair, job.capacity) if batch.size > job.capacity else np.ones(batch.size, bool)
     return Result(model.arrays(), fit.curiosity().arrays(), keep)

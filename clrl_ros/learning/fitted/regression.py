@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
-from scipy.linalg import lapack
+from scipy.linalg import blas, lapack
 
 from clrl_ros.learning.fitted.layout import Graph, Layout
 from clrl_ros.learning.transition import Floats
@@ -31,14 +31,12 @@ class Solution(NamedTuple):
     residual: Floats
 
 
-def _inverse(matrix: Floats) -> Floats:
+def _inverse_root(matrix: Floats) -> Floats:
+    """The lower triangle R for which RᵀR is the inverse of the matrix."""
     factor, failed = lapack.dpotrf(matrix.T, lower=True, overwrite_a=True)
     if failed:
         raise np.linalg.LinAlgError('the regression is singular')
-    lower = lapack.dpotri(factor, lower=True, overwrite_c=True)[0]
-    full: Floats = lower + lower.T
-    np.fill_diagonal(full, lower.diagonal())
-    return full
+    return lapack.dtrtri(factor, lower=True, overwrite_c=True)[0]  # type: ignore[no-any-return]
 
 
 class Regression:
@@ -57,9 +55,11 @@ class Regression:
         weighted = sparse.csr_array((self._precision, (pairs, pairs))) @ design
         by_state = (self._precision * self._state_variance[graph.pair_state] ** 0.5, (graph.pair_state, pairs))
         pooled = sparse.csr_array(by_state, (graph.states, len(pairs))) @ design
-        gram = (self._transposed @ weighted).toarray() - (pooled.T @ pooled).toarray()
+        gram = (self._transposed @ weighted - pooled.T.tocsr() @ pooled).toarray()
         gram[np.diag_indices(len(gram))] += 1 / priors
-        self.covariance = _inverse(gram)
+        self._root = _inverse_root(gram)
+        self.freedom: Floats = np.clip(1 - np.einsum("ij,ij->j", self._root, self._root) / priors, 0, 1)
+        """The share of each weight that the data determine, rather than the prior."""
 
     def _whitened(self, targets: Floats) -> Floats:
         state = self.graph.pair_state
@@ -68,19 +68,16 @@ class Regression:
 
     def solve(self, targets: Floats) -> Solution:
         """Fit the mean target of each pair."""
-        weights = self.covariance @ (self._transposed @ self._whitened(targets))
+        half = blas.dtrmv(self._root, self._transposed @ self._whitened(targets), lower=True)
+        weights = blas.dtrmv(self._root, half, lower=True, trans=1)
         residual = self._whitened(targets - self.layout.design @ weights)
         state = self.spreads.state * np.bincount(self.graph.pair_state, residual, self.graph.states)
         return Solution(weights, state, self.spreads.pair * residual, residual)
 
-    def freedom(self) -> Floats:
-        """The share of each weight that the data determine, rather than the prior."""
-        return np.clip(1 - self.covariance.diagonal() / self.priors, 0, 1)
-
     def better_spreads(self, solution: Solution, scatter: float) -> Spreads:
         """MacKay's evidence update; `scatter` is the sum of squares within the pairs."""
         old, counts, state = self.spreads, self.counts, self.graph.pair_state
-        left = max(1 - self.freedom().sum() / len(counts), 0.05)
+        left = max(1 - self.freedom.sum() / len(counts), 0.05)
         trace = left * self._precision * (1 - self._precision * self._state_variance[state])
         state_freedom = left * (self._state_precision * self._state_variance).sum()
         noise_freedom = np.maximum(counts - 1, 0).sum() + old.noise * (trace / counts).sum()
@@ -94,13 +91,15 @@ class Regression:
 
     def needless(self, solution: Solution, removable: list[int]) -> list[int]:
         """Drop, worst first, the tables that the evidence is against; return their indices."""
-        spans = {index: self.layout.spans[index] for index in removable}
-        weights, covariance = solution.weights.copy(), self.covariance.copy()
+        start = self.layout.spans[min(removable)].start if removable else len(self.priors)
+        spans = {i: slice(self.layout.spans[i].start - start, self.layout.spans[i].stop - start) for i in removable}
+        weights, priors, root = solution.weights[start:].copy(), self.priors[start:], self._root[start:, start:]
+        covariance = root.T @ root
 
         def log_odds(index: int) -> float:
             span = spans[index]
             block, own = covariance[span, span], weights[span]
-            occam = np.linalg.slogdet(block / self.priors[span])[1]
+            occam = np.linalg.slogdet(block / priors[span])[1]
             return float(own @ np.linalg.solve(block, own) + occam) / 2
 
         dropped = []

@@ -9,7 +9,7 @@ from clrl_ros.learning.fitted.causes import search_rows
 from clrl_ros.learning.fitted.evidence import log_odds
 from clrl_ros.learning.fitted.experience import Batch
 from clrl_ros.learning.fitted.keys import crossed, numbered
-from clrl_ros.learning.fitted.reading import Columns
+from clrl_ros.learning.fitted.reading import CONTEXT, Columns
 from clrl_ros.learning.transition import Ints
 
 MAX_VARIABLES = 24
@@ -43,12 +43,16 @@ def _swayed(before: Ints, after: Ints, action: Ints) -> bool:
 
 
 def _is_deterministic(batch: Batch, columns: Columns, rows: Ints, names: list[str]) -> bool:
-    rows = rows[~batch.terminated[rows]]
-    pairs = crossed(numbered(columns.key(names, rows)), batch.action[rows])
+    """Whether repeats of a pair agree on the next state, and on the rare events too."""
+    pairs = crossed(numbered(columns.key([CONTEXT, *names], rows)), batch.action[rows])
     order = np.argsort(pairs, kind='stable')
-    again = np.diff(pairs[order]) == 0
-    same = np.diff(columns.key(names, rows[order] + batch.size)) == 0
-    return bool(names and again.sum() >= 5 and same[again].mean() > 0.97)
+    again, rows = np.diff(pairs[order]) == 0, rows[order]
+    going = ~batch.terminated[rows]
+    same = np.diff(columns.key([CONTEXT, *names], rows + batch.size) * going) == 0
+    event = ~going | (columns[CONTEXT][rows] != columns[CONTEXT][rows + batch.size])
+    moves, events = again & going[1:], again & (event[1:] | event[:-1])
+    steady = moves.sum() >= 5 and same[moves].mean() > 0.97
+    return bool(names and steady and same[events].sum() >= 0.8 * events.sum())
 
 
 def whole_state(batch: Batch, columns: Columns, since: int) -> Whole:

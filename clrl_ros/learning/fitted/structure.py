@@ -4,7 +4,7 @@ from itertools import combinations
 
 import numpy as np
 
-from clrl_ros.learning.fitted.causes import Causes, find_causes, infer_context
+from clrl_ros.learning.fitted.causes import Hindsight, infer_context
 from clrl_ros.learning.fitted.experience import Batch
 from clrl_ros.learning.fitted.reading import CONTEXT, FOCUS, Columns, Lexicon
 from clrl_ros.learning.fitted.repeatable import whole_state
@@ -39,9 +39,8 @@ class Structure:
         columns.set_context(context, previous.contexts if self.same_context else [])
         self.contexts = len(self.lexicon.contexts) + 1
         self.causes = [
-            find_causes(batch, columns, rows, weights) if len(rows) else Causes()
-            for number in range(self.contexts)
-            for rows in [np.flatnonzero(columns[CONTEXT][: batch.size] == number)]
+            Hindsight(batch, columns, np.flatnonzero(inside), weights).causes()
+            for inside in columns[CONTEXT][: batch.size] == np.arange(self.contexts)[:, None]
         ]
         self.whole = whole_state(batch, columns, since)
         self.deterministic = self.whole.deterministic
@@ -55,6 +54,19 @@ class Structure:
     def _add(self, grid: Grid, kind: str) -> None:
         for table in self.actions.tables(grid):
             self.tables.setdefault(table, f'{kind} {len(grid.variables)} {len(table.parts)}')
+            if len(grid.variables) == 1 and table.parts and self.lexicon.levels(grid.variables[0]):
+                self.tables.setdefault(table._replace(trend=True), f'{kind} trend')
+
+    def trends(self, grown: list[Table]) -> dict[Table, str]:
+        """A trend along each finely graded quantity that some table looks at."""
+        names = {name for table in [*self.tables, *grown] for name in table.grid.names}
+        sources = sorted({name.partition(' from ')[0] for name in names})
+        return {
+            table._replace(trend=True): f'trend {name} {len(table.parts)}'
+            for name in sources
+            if len(self.lexicon.levels(name)) > 4
+            for table in self.actions.tables(Grid((), (name,)))
+        }
 
     def _add_roots(self) -> None:
         """The actions alone and by context, and each part with the group of the same name."""
@@ -99,16 +111,18 @@ class Structure:
         known = {*self.lexicon.variables, *self.lexicon.focus}
         return all(name in known or (name == CONTEXT and self.same_context) for name in table.grid.names)
 
-    def memory(self, tables: list[Table], grown: list[Table]) -> list[Grid]:
+    def memory(self, tables: list[Table]) -> list[Grid]:
         """For each context, the grid of all variables that matter there.
 
         Where the world is deterministic, or nothing is known yet, that is the whole state.
         """
         grids = []
         for context, causes in enumerate(self.causes):
-            names = {name for grid, _ in tables if grid.applies(context) for name in grid.names}
-            clueless = not causes.certain and not any(t.grid.applies(context) for t in grown)
-            names.update(self.whole.variables if self.deterministic or self.whole.small or (clueless and not causes.variables) else ())
+            names = {name for grid, *_ in tables if grid.applies(context) for name in grid.names}
+            whole = self.whole
+            within = not causes.certain or set(causes.variables) <= set(whole.variables)
+            if whole.deterministic or (whole.small and within) or not causes.variables:
+                names.update(whole.variables)
             found = self.lexicon.finest(self.lexicon.resolve(names - {CONTEXT}, context))
             grids.append(Grid(((CONTEXT, context),), tuple(sorted(found))))
         return grids

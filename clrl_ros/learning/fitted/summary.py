@@ -11,7 +11,7 @@ from clrl_ros.learning.fitted.policy import Policy
 from clrl_ros.learning.fitted.reading import CONTEXT, MAX_CONTEXTS
 from clrl_ros.learning.transition import Floats, Ints
 
-SAMPLE = 300
+SAMPLE = 200
 RULE_SAMPLE = 5_000
 RELEVANT = 0.1
 MAX_RULES = 500

@@ -51,6 +51,8 @@ class Table(NamedTuple):
 
     grid: Grid = Grid()
     parts: tuple[int, ...] = ()
+    trend: bool = False
+    """Whether the views share one weight, each scaled by the levels of its variables."""
 
 
 class Actions:

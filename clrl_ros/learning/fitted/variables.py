@@ -14,6 +14,7 @@ MAX_ORDERED = 32
 """Whole-numbered variables with more values than this are taken for labels, not quantities."""
 MAX_COMPARED = 12
 MAX_CUTS = 7
+SIGNS = (-1.0, 0.0, 1.0)
 
 
 class Variable(NamedTuple):
@@ -31,6 +32,8 @@ class Variable(NamedTuple):
     labels: Sequence[Sequence[str]]
     kind: str = 'sensed'
     """`sensed`, or derived from sensed ones: a `sign` (of a number or a difference) or a `cut`."""
+    levels: Sequence[float] = ()
+    """For a quantity, where each value lies along it, from -1 to 1."""
 
 
 def find_variables(schema: Schema, observations: NDArray[np.uint8]) -> list[Variable]:
@@ -40,6 +43,9 @@ def find_variables(schema: Schema, observations: NDArray[np.uint8]) -> list[Vari
         if len(members) > 1 and observations[members].sum(0, dtype=np.uint16).max() <= 1:
             found.append(_one_hot(schema, name, group_of(name), members.tolist()))
             if numbers := _numbers(found[-1]):
+                levels = np.interp(numbers, (min(numbers), max(numbers)), (-1, 1)).tolist()
+                found[-1] = found[-1]._replace(levels=[0.0, *levels])
+            if len(numbers) > 3:
                 ordered[name] = found[-1], numbers
         else:
             lone += members.tolist()
@@ -87,7 +93,7 @@ def _numbers(variable: Variable) -> list[int]:
     """The whole number that each bit stands for, if the variable is a quantity."""
     values = [label[0].partition('=')[2] for label in variable.labels[1:]]
     whole = all(re.fullmatch(r'-?[0-9]{1,4}', value) for value in values)
-    return [int(value) for value in values] if whole and 3 < len(values) <= MAX_ORDERED else []
+    return [int(value) for value in values] if whole and 2 < len(values) <= MAX_ORDERED else []
 
 
 def _coarse(variable: Variable, numbers: list[int]) -> Iterator[Variable]:
@@ -100,6 +106,7 @@ def _coarse(variable: Variable, numbers: list[int]) -> Iterator[Variable]:
             offset=1,
             labels=[[f'{name}<0'], [f'{name}=0'], [f'{name}>0']],
             kind='sign',
+            levels=SIGNS,
         )
     for cut in sorted(numbers)[1 :: -(-(len(numbers) - 1) // MAX_CUTS)]:
         yield variable._replace(
@@ -108,6 +115,7 @@ def _coarse(variable: Variable, numbers: list[int]) -> Iterator[Variable]:
             weights=[int(number >= cut) for number in numbers],
             labels=[[f'{name}<{cut}'], [f'{name}>={cut}']],
             kind='cut',
+            levels=(),
         )
 
 
@@ -128,4 +136,5 @@ def _comparisons(ordered: list[tuple[Variable, list[int]]]) -> Iterator[Variable
                     1,
                     [[f'{one.name}{relation}{other.name}'] for relation in '<=>'],
                     'sign',
+                    SIGNS,
                 )
