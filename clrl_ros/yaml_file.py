@@ -141,8 +141,11 @@ def _syntax_error(path: Path, content: bytes, error: yaml.MarkedYAMLError) -> In
     problem = f'{error.problem}'
     if error.context_mark:
         problem += f' {error.context} from line {error.context_mark.line + 1}'
-    if re.match(rb'[ -]*\t', b''.join(content.splitlines()[line : line + 1])):
+    lines = content.splitlines()
+    if re.match(rb'[ -]*\t', b''.join(lines[line : line + 1])):
         problem = 'indented with a tab, which YAML forbids; use spaces'
+    elif '\xa0'.encode() in b''.join(lines[max(0, line - 1) : line + 1]):
+        problem += '; replace the no-break space on this line or the one before with a plain one'
     return InputError(f'{path}, line {line + 1}: {problem}')
 
 
@@ -159,6 +162,10 @@ def parse_scalar(text: str) -> Any:
     if _NOT_FINITE.fullmatch(text):
         return float(text.replace('.', ''))
     return text
+
+
+def _line(event: Any) -> int:
+    return int(event.start_mark.line) + 1
 
 
 class _Builder:
@@ -182,7 +189,7 @@ class _Builder:
         return documents[0]
 
     def _value(self, event: Any, key: Key) -> Any:
-        self._file.lines.setdefault(key, event.start_mark.line + 1)
+        self._file.lines.setdefault(key, _line(event))
         if isinstance(event, yaml.AliasEvent):
             if event.anchor not in self._anchors:
                 raise self._file.unknown(key, 'anchor', event.anchor, self._anchors)
@@ -213,7 +220,7 @@ class _Builder:
                 raise self._file.error(key, 'a key must be a name; quote it')
             child = (*key, event.value)
             first = self._file.lines.get(child)
-            self._file.lines[child] = event.start_mark.line + 1
+            self._file.lines[child] = _line(event)
             if event.value in mapping:
                 raise self._file.error(child, f'duplicate key {event.value!r} (see line {first})')
             mapping[event.value] = self._value(next(self._events), child)

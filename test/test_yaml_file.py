@@ -76,6 +76,7 @@ def test_anchors_merge_and_own_keys_win(read):
         ('period: [1\nlatch: no', 'from line 1'),
         ('period: !!python/name:os.getcwd', 'tags such as'),
         ('period: &a [*a]', "unknown anchor 'a'"),
+        ('period:\xa01\nlatch: no', 'no-break space'),
         ('# nothing', 'is empty'),
         ('a: 1\n---\nb: 2', 'several documents'),
         pytest.param('[' * 100, 'nested past the limit', id='deep'),

@@ -156,7 +156,7 @@ def _state(learner: Learner, recent: deque[tuple[int, float]]) -> str:
     if not recent:
         return f'{learner.steps:,} steps'
     steps, total = map(fmean, zip(*recent))
-    return f'{learner.steps:,} steps; recent episodes, exploring: {steps:.1f} steps, return {total:.3g}'
+    return f'{learner.steps:,} steps; exploring, {steps:.1f} steps an episode, return {total:.3g}'
 
 
 def _print_summary(

@@ -1,6 +1,7 @@
 """Concurrent biased Q-learning (Luo, Bell and McCollum). Equation 3 is in `q`."""
 
 from dataclasses import dataclass
+from typing import TypeVar
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from clrl_ros.learning.transition import Bits, Floats, Ints, Transition
 from clrl_ros.settings import setting
 
 UNBIASED = 0
+Degrees = TypeVar('Degrees', float, Floats)
 
 
 def greedy_policies(q: Floats) -> Floats:
@@ -34,7 +36,7 @@ def contribution(before: Floats, trace: Floats, decisions: int, window: int) -> 
     return trace + (before if decisions < window else before * (1 - 1 / window))
 
 
-def relevance_degree(contributions: Floats, decisions: int) -> Floats:
+def relevance_degree(contributions: Degrees, decisions: int) -> Degrees:
     """Equation 6."""
     return contributions / max(decisions, 1)
 
@@ -133,7 +135,8 @@ class BiasedQ(TabularQ):
     def _tally(self, contributions: Floats, decisions: int) -> _Tally:
         if self.settings.control and len(contributions):
             best = int(contributions.argmax())
-            if is_relevant(relevance_degree(contributions[best], decisions), self.settings.omega):  # type: ignore[arg-type]
+            degree = relevance_degree(contributions.item(best), decisions)
+            if is_relevant(degree, self.settings.omega):
                 return _Tally(contributions, decisions, best + 1)
         return _Tally(contributions, decisions)
 

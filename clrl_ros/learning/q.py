@@ -1,6 +1,7 @@
 """Tabular Q-learning: the baseline of both papers, and the thread that `biased_q` runs many of."""
 
 from dataclasses import dataclass
+from typing import ClassVar
 
 import numpy as np
 
@@ -39,7 +40,7 @@ class TabularQ(Learner):
     """One thread, which sees every feature and so gives every group a degree of 1."""
 
     algorithm = 'q'
-    settings_type: type[Settings] = QSettings  # type: ignore[misc]
+    settings_type: ClassVar[type[Settings]] = QSettings
 
     def __init__(self, schema: Schema, settings: TableSettings, seed: int) -> None:
         super().__init__(schema, settings, seed)

@@ -42,7 +42,8 @@ def test_a_task_file_is_found_beside_the_sweep_file(read, tmp_path):
 
 
 def test_a_file_as_people_type_it_gives_the_clean_cells(read):
-    clean = 'tasks: [chase]\nsteps: 1000\nalgorithms:\n- {algorithm: biased_q, control: true, alpha: 0.001}\n'
+    clean = 'tasks: [chase]\nsteps: 1000\nalgorithms:\n'
+    clean += '- {algorithm: biased_q, control: true, alpha: 0.001}\n'
     typed = clean.replace('true', 'on').replace('0.001', '1e-3').replace(': 1000', ':\t1e3')
     assert repr(read('\ufeff# é\r\n' + typed.replace('\n', '\r\n'))) == repr(read(clean))
 

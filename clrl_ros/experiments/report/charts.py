@@ -64,7 +64,7 @@ def bands(axes: Axes, series: Mapping[str, Sequence[Curve]], log: bool = True) -
 def legend(figure: Figure, axes: Axes) -> None:
     """Put one panel's legend under all of them."""
     handles, names = axes.get_legend_handles_labels()
-    columns = max(1, int(11 * figure.get_figwidth()) // (8 + max(map(len, names))))
+    columns = max(1, int(14 * figure.get_figwidth()) // (6 + max(map(len, names))))
     figure.legend(handles, names, loc='upper center', bbox_to_anchor=(0.5, 0), ncols=columns)
 
 
@@ -81,7 +81,7 @@ def svg(figure: Figure) -> str:
 
 
 def _on_one_grid(curves: Sequence[Curve], log: bool) -> tuple[Floats, Floats]:
-    """Average each run within common bins. A run has NaN in bins before its start or past its end."""
+    """Average each run within common bins; it has NaN before its start and past its end."""
     if not curves:
         return np.zeros(0), np.zeros(0)
     every_x = np.concatenate([np.asarray(x, float) for x, _ in curves])

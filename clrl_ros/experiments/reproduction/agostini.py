@@ -40,7 +40,7 @@ def add_results(results: Results, output: Output) -> None:
     _add_table_1(jobs, best, output)
     learners = [_learner(job) for job in jobs['CL']]
     _add_views_by_order(learners, [_learner(job) for job in jobs['Q-learning']], output)
-    caption = 'Figure 4. The views of order 2 that won most often, with q, e and i of each move.'
+    caption = 'Figure 4. The views of two marks that won most often, with q, e and i of each move.'
     output.figure('agostini_figure4', caption, boards.order_two_views(learners[0]))
     caption = 'Figure 5. Two matches. The winning view is grey, and the chosen move is red.'
     output.figure('agostini_figure5', caption, boards.matches(learners[0], world))
@@ -52,7 +52,7 @@ def _learner(job: Job) -> Any:
 
 def _draw_rewards(panels: Sequence[Axes], jobs: dict[str, list[Job]], ceiling: float) -> None:
     records = {name: find_records(job.folder for job in seeds) for name, seeds in jobs.items()}
-    training = {
+    training: dict[str, list[charts.Curve]] = {
         name: [(run.episodes[19:, 1], _smoothed(run.episodes[:, 3], 20)) for run in runs]
         for name, runs in records.items()
     }

@@ -9,7 +9,7 @@ from matplotlib.patches import Rectangle
 
 from clrl_ros.learning.cl.learner import CL
 from clrl_ros.worlds.tic_tac_toe.board import EMPTY, result
-from clrl_ros.worlds.tic_tac_toe.world import CELLS, MARKS, TicTacToe
+from clrl_ros.worlds.tic_tac_toe.world import CELLS, TicTacToe
 
 _VIEWS = 3
 _OPENINGS = (0, 1)  # A corner and an edge.
@@ -20,15 +20,14 @@ _ENDINGS = {'X': 'X wins', 'O': 'O wins', 'draw': 'draw'}
 def order_two_views(learner: CL) -> Figure:
     """Figure 4."""
     views, figure = learner.contexts[b''], Figure((9, 3))
-    slots = [
-        slot for slot in np.argsort(-views.wins, kind='stable') if len(views.members(slot)) == 2
-    ]
-    for axes, slot in zip(_boards(figure, 1, _VIEWS)[0], slots):
-        features = dict(learner.schema.features[bit].split('=') for bit in views.members(slot))
-        marks = {name: mark for mark, name in MARKS.items()}
-        board = ''.join(marks[features.get(cell, 'empty')] for cell in CELLS)
-        _draw(axes, board, list(features))
-        for move in np.flatnonzero(views.tries[slot]):
+    found = []
+    for slot in np.argsort(-views.wins, kind='stable'):
+        marks = dict(learner.schema.features[bit].split('=') for bit in views.members(slot))
+        if len(marks) == 2 and 'empty' not in marks.values():
+            found.append((slot, marks))
+    for axes, (slot, marks) in zip(_boards(figure, 1, _VIEWS)[0], found):
+        _draw(axes, ''.join(marks.get(cell, '.') for cell in CELLS), list(marks))
+        for move in np.flatnonzero(views.tries[slot]).tolist():
             q, e, i = (table[slot, move] for table in (views.q, views.e, views.i))
             _write(axes, move, f'q {q:.0f}\ne {e:.0f}\ni {i:.0f}', size=9)
     return figure
@@ -38,7 +37,8 @@ def matches(learner: CL, world: TicTacToe) -> Figure:
     """Figure 5."""
     figure = Figure((9, 4))
     for row, opening in zip(_boards(figure, len(_OPENINGS), _MOST_BOARDS), _OPENINGS):
-        world.board, move, shaded = EMPTY, opening, []
+        world.board, move = EMPTY, opening
+        shaded: list[str] = []
         for axes in row:
             _draw(axes, world.board, shaded)
             _write(axes, move, 'X', size=18, color='#d55e00')

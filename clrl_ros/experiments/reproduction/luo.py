@@ -13,6 +13,7 @@ from clrl_ros.experiments.spread import spread
 from clrl_ros.experiments.tasks import make_world
 
 _TARGETS = {'stage=1': 'ball1', 'stage=2': 'ball2', 'stage=3': 'ball3'}
+_TICKS = [10, 20, 50, 100, 200, 500]
 _PAPERS_TABLE_1 = [(0.548, 0.317, 0.291), (0.323, 0.672, 0.307), (0.358, 0.325, 0.886)]
 
 
@@ -33,6 +34,7 @@ def add_results(results: Results, output: Output) -> None:
                 for (name, steps), dashes in zip(references.items(), ('--', ':')):
                     axes.axhline(steps, color='black', linestyle=dashes, linewidth=1, label=name)
                 axes.set(title=encoding, xlabel='training steps', yscale='log', ylim=(10, 600))
+                axes.set_yticks(_TICKS, list(map(str, _TICKS)))
             panels[0].set_ylabel('steps an episode, frozen')
             charts.legend(figure, panels[0])
             output.figure(f'luo_figure{number}', f'Figure {number}. {title}.', figure)

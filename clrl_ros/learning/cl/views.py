@@ -7,6 +7,7 @@ from clrl_ros.errors import InputError
 from clrl_ros.learning.checkpoint import Arrays
 from clrl_ros.learning.transition import Bits, Ints
 
+_NO_SITUATION: tuple[bytes, Ints] = b'', np.zeros(0, np.intp)
 _PER_ACTION = ('q', 'e', 'i', 'c', 'tries')
 _PER_VIEW = ('alive', 'serial', 'parents', 'creation_error', 'wins')
 
@@ -30,6 +31,7 @@ class Views:
         self.wins = np.zeros(slots, int)
         # Column v lists the features of view v, padded with repeats.
         self._members = np.minimum(np.arange(slots), features - 1)[np.newaxis]
+        self._latest = _NO_SITUATION  # With its active views, as a step asks for them thrice.
         self._reindex()
 
     def __len__(self) -> int:
@@ -72,7 +74,7 @@ class Views:
         """Free a slot."""
         self._slots.pop(self.members(slot), None)
         self.alive[slot], self.wins[slot] = False, 0
-        self._latest = b'', self._latest[1]
+        self._latest = _NO_SITUATION
 
     def with_parents(self, slots: Ints) -> tuple[Ints, Ints]:
         """Pair these views with each parent that is still there, in the order of `slots`."""
@@ -107,9 +109,12 @@ class Views:
             kept = getattr(self, name)[:saved]
             kept[:] = arrays[name].reshape(kept.shape)
         self.serial[saved:] = 0
-        self._members = np.pad(arrays['members'], ((0, 0), (0, len(self.alive) - saved)))
+        members = arrays['members'].astype(np.intp, casting='safe').reshape(-1, saved)
+        if not 0 <= members.min() <= members.max() < self.permanent - 1:
+            raise InputError('a view has a feature that the schema lacks')
+        self._members = np.pad(members, ((0, 0), (0, len(self.alive) - saved)))
         self._reindex()
 
     def _reindex(self) -> None:
         self._slots = {self.members(slot): slot for slot in self.alive.nonzero()[0].tolist()}
-        self._latest: tuple[bytes, Ints] = b'', np.zeros(0, np.intp)
+        self._latest = _NO_SITUATION
