@@ -18,6 +18,12 @@ def pytest_addoption(parser):
     parser.addoption('--fault-seed', type=int, default=0, help='the seed of test/faults')
 
 
+def pytest_configure(config):
+    if not config.getoption('full'):
+        profile = Path(__file__).with_name('quick_discovery.xml')
+        os.environ.setdefault('FASTRTPS_DEFAULT_PROFILES_FILE', str(profile))
+
+
 def pytest_ignore_collect(collection_path):
     """With no rclpy, these two folders cannot be imported; `ros` skips other tests that need it."""
     folders = map(Path(__file__).with_name, ['faults', 'nodes'])
