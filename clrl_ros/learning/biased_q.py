@@ -17,8 +17,8 @@ Degrees = TypeVar('Degrees', float, Floats)
 
 def greedy_policies(q: Floats) -> Floats:
     """Equation 1: the chance of each action for each row of values, with ties shared evenly."""
-    best = (q == np.maximum.reduce(q, 1, keepdims=True)).astype(float)
-    return best / np.add.reduce(best, 1, keepdims=True)
+    best = (np.maximum.reduce(q, 1) == q.T).astype(float)
+    return (best / np.add.reduce(best)).T
 
 
 def is_relevant(degree: float, omega: float) -> bool:
@@ -76,19 +76,9 @@ class BiasedQ(TabularQ):
         # A transition says what is legal only in the situation that follows it.
         self._restricted: tuple[bytes, Bits] | None = None
 
-    def relevance_table(self) -> dict[str, dict[str, float]]:
-        """The degrees in each context seen so far."""
-        return {
-            self.schema.context_label(np.frombuffer(context, bool)): self._degrees(tally)
-            for context, tally in self._tallies.items()
-        }
-
     def _scopes(self) -> list[Ints]:
         context, groups = self.schema.context_bits, self.schema.sensor_groups.values()
         return [*super()._scopes(), *(np.concatenate([context, bits]) for bits in groups)]
-
-    def _context(self, features: Bits) -> bytes:
-        return features[self.schema.context_bits].tobytes()
 
     def _acting_thread(self, features: Bits, rows: list[int]) -> int:
         leader = self._tallies.get(self._context(features), self._unseen).leader
@@ -107,30 +97,21 @@ class BiasedQ(TabularQ):
     def _learning_rate(self, visits: Ints) -> float:
         return float(self.settings.alpha)
 
-    def _learn(self, transition: Transition) -> None:
-        rows = np.array(self.table.find_or_add(transition.features))
-        self._compare_policies(transition.features, self.table.q.take(rows, 0))
-        self._update(rows, transition)
-        legal = transition.next_legal
+    def _compare_policies(self, context: bytes, rows: Ints, transition: Transition) -> None:
+        q, legal = self.table.q.take(rows, 0), transition.next_legal
+        if self._restricted and self._restricted[0] == transition.features.tobytes():
+            q = q.compress(self._restricted[1], 1)
         self._restricted = (
             None if legal is None else (transition.next_features.tobytes(), legal.copy())
         )
-
-    def _compare_policies(self, features: Bits, q: Floats) -> None:
-        if self._restricted and self._restricted[0] == features.tobytes():
-            q = q.compress(self._restricted[1], 1)
-        context, window = self._context(features), self.settings.window
-        old = self._tallies.setdefault(context, self._unseen)
-        if (
-            len(set(q[UNBIASED].tolist())) == 1
-        ):  # With no preference, there is no decision to match.
-            return
-        policies = greedy_policies(q)
-        trace = match_trace(policies[UNBIASED], policies[1:])
-        self._tallies[context] = self._tally(
-            contribution(old.contributions, trace, old.decisions, window),
-            min(old.decisions + 1, window),
-        )
+        old, window = self._tallies.setdefault(context, self._unseen), self.settings.window
+        if len(set(q[UNBIASED].tolist())) > 1:  # With no preference, there is nothing to match.
+            policies = greedy_policies(q)
+            trace = match_trace(policies[UNBIASED], policies[1:])
+            self._tallies[context] = self._tally(
+                contribution(old.contributions, trace, old.decisions, window),
+                min(old.decisions + 1, window),
+            )
 
     def _tally(self, contributions: Floats, decisions: int) -> _Tally:
         if self.settings.control and len(contributions):
@@ -140,18 +121,15 @@ class BiasedQ(TabularQ):
                 return _Tally(contributions, decisions, best + 1)
         return _Tally(contributions, decisions)
 
-    def _degrees(self, tally: _Tally) -> dict[str, float]:
+    def _degrees(self, context: bytes) -> dict[str, float]:
+        tally = self._tallies.get(context, self._unseen)
         degrees = relevance_degree(tally.contributions, tally.decisions).clip(0, 1)
         return dict(zip(self.schema.sensor_groups, degrees.tolist()))
-
-    def _relevance(self, features: Bits) -> dict[str, float]:
-        return self._degrees(self._tallies.get(self._context(features), self._unseen))
 
     def _state(self) -> Arrays:
         situation, legal = self._restricted or (b'', np.zeros(0, bool))
         return {
             **super()._state(),
-            'contexts': np.array([np.frombuffer(context, bool) for context in self._tallies]),
             'contributions': np.array([tally.contributions for tally in self._tallies.values()]),
             'decisions': np.array([tally.decisions for tally in self._tallies.values()]),
             'situation': np.frombuffer(situation, bool),
@@ -160,15 +138,13 @@ class BiasedQ(TabularQ):
 
     def _restore(self, arrays: Arrays) -> None:
         super()._restore(arrays)
-        count, window = len(arrays['decisions']), self.settings.window
-        contexts = arrays['contexts'].astype(bool).reshape(count, len(self.schema.context_bits))
+        count, window = len(self._contexts), self.settings.window
         sums = arrays['contributions'].astype(float).reshape(count, len(self.schema.sensor_groups))
+        decisions = arrays['decisions'].reshape(count).tolist()
         # The window may be shorter than the one that the checkpoint was made with.
         self._tallies = {
-            context.tobytes(): self._tally(
-                contributions * (window / max(n, window)), min(n, window)
-            )
-            for context, contributions, n in zip(contexts, sums, arrays['decisions'].tolist())
+            context: self._tally(contributions * (window / max(n, window)), min(n, window))
+            for context, contributions, n in zip(self._contexts, sums, decisions)
         }
         if arrays['situation'].size:
             legal = arrays['legal'].astype(bool).reshape(len(self.schema.actions))

@@ -1,6 +1,7 @@
 """Tabular Q-learning: the baseline of both papers, and the thread that `biased_q` runs many of."""
 
 from dataclasses import dataclass
+from itertools import islice
 from typing import ClassVar
 
 import numpy as np
@@ -12,6 +13,8 @@ from clrl_ros.learning.q_table import QTable
 from clrl_ros.learning.schema import Schema
 from clrl_ros.learning.transition import Bits, Floats, Ints, Transition
 from clrl_ros.settings import Settings, setting
+
+_MAX_RULES = 500
 
 
 def bellman_update(q: Floats, target: Floats | float, alpha: Floats | float) -> Floats:
@@ -45,20 +48,32 @@ class TabularQ(Learner):
     def __init__(self, schema: Schema, settings: TableSettings, seed: int) -> None:
         super().__init__(schema, settings, seed)
         self.table = QTable(self._scopes(), len(schema.actions), settings.memory_mb)
+        self._contexts: dict[bytes, None] = {}
+        self._lone = np.array(['=' not in name for name in schema.features])
+        self._words = np.array(
+            [[f'not {name}' for name in schema.features], schema.features], object
+        )
 
     def relevance_table(self) -> dict[str, dict[str, float]]:
         """The degrees in each context seen so far."""
-        bits = self.schema.context_bits
-        examples = {seen[bits].tobytes(): seen for _, _, seen in self.table.states()}
-        return {self.schema.context_label(s[bits]): self._relevance(s) for s in examples.values()}
+        return {
+            self.schema.context_label(np.frombuffer(context, bool)): self._degrees(context)
+            for context in self._contexts
+        }
 
     def rules(self) -> list[View]:
-        """The states of the thread that acts in them, the commonest first."""
+        """The commonest states of the thread that acts in them."""
+        acting = (state for state in self.table.states() if self._is_rule(*state))
         return [
             self._view(thread, seen, row, greedy(self.table.q[row], self.table.visits[row] > 0))
-            for row, thread, seen in self.table.states()
-            if self._is_rule(row, thread, seen)
+            for row, thread, seen in islice(acting, _MAX_RULES)
         ]
+
+    def _context(self, features: Bits) -> bytes:
+        return features[self.schema.context_bits].tobytes()
+
+    def _degrees(self, context: bytes) -> dict[str, float]:
+        return dict.fromkeys(self.schema.sensor_groups, 1.0)
 
     def _scopes(self) -> list[Ints]:
         return [np.arange(len(self.schema.features))]
@@ -83,7 +98,14 @@ class TabularQ(Learner):
         return int(choices[int(self.rng.random() * len(choices))])
 
     def _learn(self, transition: Transition) -> None:
-        self._update(np.array(self.table.find_or_add(transition.features)), transition)
+        rows = np.array(self.table.find_or_add(transition.features))
+        context = self._context(transition.features)
+        self._contexts[context] = None
+        self._compare_policies(context, rows, transition)
+        self._update(rows, transition)
+
+    def _compare_policies(self, context: bytes, rows: Ints, transition: Transition) -> None:
+        """One thread has no other to be compared with."""
 
     def _update(self, rows: Ints, transition: Transition) -> None:
         """Move every thread towards its own target."""
@@ -98,7 +120,7 @@ class TabularQ(Learner):
         q[rows] = bellman_update(q[rows], target, self._learning_rate(tries))
 
     def _relevance(self, features: Bits) -> dict[str, float]:
-        return dict.fromkeys(self.schema.sensor_groups, 1.0)
+        return self._degrees(self._context(features))
 
     def _explain(self, features: Bits, action: int) -> Explanation:
         rows = self.table.find(features)
@@ -109,16 +131,17 @@ class TabularQ(Learner):
         return Explanation(view.action, view.value, (view,), note)
 
     def _view(self, thread: int, seen: Bits, row: int, action: int) -> View:
-        names = [self.schema.features[bit] for bit in self.table.scopes[thread].tolist()]
-        conditions = tuple(
-            name if on else f'not {name}'
-            for name, on in zip(names, seen.tolist())
-            if on or '=' not in name
-        )
+        scope = self.table.scopes[thread]
+        said = seen | self._lone[scope]
+        conditions = tuple(self._words[seen[said].astype(int), scope[said]])
         return View(conditions, self.schema.actions[action], float(self.table.q[row, action]))
 
     def _state(self) -> Arrays:
-        return self.table.arrays()
+        contexts = np.array([np.frombuffer(context, bool) for context in self._contexts], bool)
+        return {**self.table.arrays(), 'contexts': contexts}
 
     def _restore(self, arrays: Arrays) -> None:
         self.table.restore(arrays)
+        shape = len(arrays['contexts']), len(self.schema.context_bits)
+        contexts = arrays['contexts'].astype(bool).reshape(shape)
+        self._contexts = dict.fromkeys(context.tobytes() for context in contexts)

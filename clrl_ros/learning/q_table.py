@@ -1,6 +1,6 @@
 """One bounded table of action values, shared by threads that each see some of the features."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import accumulate, pairwise
 
 import numpy as np
@@ -55,17 +55,12 @@ class QTable:
             self.q, self.visits = np.pad(self.q, room), np.pad(self.visits, room)
         return self.find(features)
 
-    def states(self) -> list[tuple[int, int, Bits]]:
+    def states(self) -> Iterator[tuple[int, int, Bits]]:
         """The row, the thread and the bits within its scope, of each state; the commonest first."""
         keys = list(self._rows)
-        return [
-            (
-                index + 1,
-                int.from_bytes(keys[index][:_THREAD_BYTES], 'big'),
-                np.frombuffer(keys[index], bool, offset=_THREAD_BYTES),
-            )
-            for index in self._commonest_first().tolist()
-        ]
+        for index in self._commonest_first().tolist():
+            thread = int.from_bytes(keys[index][:_THREAD_BYTES], 'big')
+            yield index + 1, thread, np.frombuffer(keys[index], bool, offset=_THREAD_BYTES)
 
     def arrays(self) -> Arrays:
         """The table as checkpoint arrays."""
