@@ -4,6 +4,7 @@ scan    one 1,080-beam scan through 16 sectors, and ten times as many of each
 bag     `clrl detect` and `clrl train` over a recording of the busy robot, start-up included
 bridge  steps a second, CPU and memory with 200 features, a 40 Hz lidar and a 400 Hz IMU
 stop    from a fault until the stop arrives, with default settings
+learn   the TurtleBot file on a kinematic robot, over ten seeds: online, and from a bag of a drive
 """
 
 import argparse
@@ -20,15 +21,21 @@ from statistics import median
 
 import numpy as np
 
+from clrl_ros import Transition, make_learner
+from clrl_ros.robot.recording import open_recording
 from clrl_ros.robot.robot_file import load_robot
 from clrl_ros.robot.task import RobotTask
+from clrl_ros.share import config_file
 
 sys.path.append(str(Path(__file__).resolve().parents[1] / 'test'))
+from robot_arena import Arena
 from robot_bags import BagWriter
 from robot_files import SCAN, write_robot
 
 BEAMS, SECTORS, FEATURES = 1080, 16, 200
 IMU = 'sensor_msgs/msg/Imu'
+TURTLEBOT = config_file('turtlebot3.yaml')
+TRAINING_STEPS = 900
 RNG = np.random.default_rng(0)
 
 
@@ -185,7 +192,67 @@ def time_stop(folder, seconds):
             print(f'{name}: median {median(delays):.1f} ms, worst {max(delays):.1f} ms')
 
 
-PARTS = {'scan': time_scan, 'bag': time_bag, 'bridge': time_bridge, 'stop': time_stop}
+def learn_online(learner, robot, seed, folder):
+    last = []
+
+    def explore(now):
+        if last:
+            learner.learn(Transition(*last, now.reward, now.features, next_legal=now.legal))
+        last[:] = now.features, learner.act(now.features, now.legal)
+        return last[1]
+
+    Arena(seed).mean_reward(RobotTask(robot), explore, TRAINING_STEPS)
+
+
+def learn_from_drive(learner, robot, seed, folder):
+    """A scripted driver turns away from what is ahead, with an unsteady hand on the stick."""
+    arena, bag, rng = Arena(seed), BagWriter(), np.random.default_rng(seed)
+    for step in range(TRAINING_STEPS):
+        now, seen = 100 + 0.201 * step, arena.ranges()
+        scan = bag.scan(now, 1.0)
+        scan.ranges, scan.angle_min, scan.angle_increment = np.float32(seen), 0.0, math.tau / 360
+        bag.add('/scan', now, scan)
+        seen[seen == 0] = math.inf
+        left, right, hand = seen[:45].min(), seen[-45:].min(), rng.uniform(0.8, 1.2)
+        is_clear = min(left, right) > rng.uniform(0.2, 0.5)
+        speed, turn = (
+            (0.2 * hand, 0.0) if is_clear else (0.0, math.copysign(1.5 * hand, left - right))
+        )
+        command = {'header': bag.header(now), 'twist': bag.twist(x=speed, turn=turn)}
+        bag.add('/cmd_vel', now + 0.001, bag.make('geometry_msgs/msg/TwistStamped', **command))
+        arena.move(speed, turn, 0.2)
+    with open_recording(bag.write(Path(tempfile.mkdtemp(dir=folder))), TURTLEBOT) as recording:
+        for transition in recording.transitions(learner.schema):
+            learner.learn(transition)
+
+
+def score_learning(folder, seconds):
+    robot = load_robot(TURTLEBOT)
+
+    def score(teach, seed):
+        learner = make_learner('fitted_cl', robot.schema, seed)
+        if teach:
+            teach(learner, robot, seed, folder)
+
+        def policy(now):
+            if teach:
+                return learner.act(now.features, now.legal, explore=False)
+            return RNG.choice(np.flatnonzero(now.legal))
+
+        return Arena(1000 + seed).mean_reward(RobotTask(robot), policy, 1000)
+
+    for name, teach in [('random', None), ('online', learn_online), ('bag', learn_from_drive)]:
+        scores = [score(teach, seed) for seed in range(100, 110)]
+        print(f'{name}: reward a step, median {median(scores):.2f}, worst {min(scores):.2f}')
+
+
+PARTS = {
+    'scan': time_scan,
+    'bag': time_bag,
+    'bridge': time_bridge,
+    'stop': time_stop,
+    'learn': score_learning,
+}
 
 if __name__ == '__main__':
     parser = argparse.ArgumentParser(

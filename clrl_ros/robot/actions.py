@@ -2,8 +2,8 @@
 
 import math
 from collections.abc import Collection, Iterable
-from dataclasses import dataclass
-from functools import reduce
+from dataclasses import dataclass, replace
+from functools import cached_property, reduce
 from itertools import product
 from typing import Any, NamedTuple
 
@@ -11,7 +11,7 @@ import numpy as np
 
 from clrl_ros import limits
 from clrl_ros.errors import InputError, listed, quoted
-from clrl_ros.learning.transition import Bits
+from clrl_ros.learning.transition import Bits, Ints
 from clrl_ros.robot.message_types import Field, checked_message, leaves
 from clrl_ros.robot.source import Source, items
 from clrl_ros.yaml_file import Key
@@ -46,7 +46,16 @@ class Actions:
     names: tuple[str, ...]
     commands: tuple[Commands, ...]
     stop: Commands
-    guards: tuple[Guard, ...]
+    guards: tuple[Guard, ...] = ()
+
+    @cached_property
+    def containing(self) -> dict[str, Ints]:
+        """For each name in the file, the actions that it is or is a part of."""
+        found: dict[str, list[int]] = {}
+        for index, action in enumerate(self.names):
+            for name in action.split(','):
+                found.setdefault(name, []).append(index)
+        return {name: np.array(indices, np.intp) for name, indices in found.items()}
 
 
 def read_actions(source: Source, features: Collection[str]) -> Actions:
@@ -73,21 +82,23 @@ def read_actions(source: Source, features: Collection[str]) -> Actions:
                 checked_message(
                     source.file, key, command.message, Field(command.type), source.types
                 )
+    actions = Actions(tuple(map(','.join, choices)), tuple(commands), stop)
     guards = tuple(
         Guard(
             source.choice((*key, 'feature'), 'feature', entry['feature'], features),
-            action_mask(source, (*key, 'forbid'), entry['forbid'], choices),
+            action_mask(source, (*key, 'forbid'), entry['forbid'], actions),
         )
         for key, entry in items(('guards',), source.data.get('guards', []))
     )
-    return Actions(tuple(map(','.join, choices)), tuple(commands), stop, guards)
+    return replace(actions, guards=guards)
 
 
-def action_mask(source: Source, key: Key, names: Any, choices: list[tuple[str, ...]]) -> Bits:
+def action_mask(source: Source, key: Key, names: Any, actions: Actions) -> Bits:
     """The actions that are one of these names, or have one of them as a part."""
-    known = source.data['actions']
-    wanted = {source.choice(place, 'action', name, known) for place, name in items(key, names)}
-    return np.array([not wanted.isdisjoint(choice) for choice in choices])
+    mask = np.zeros(len(actions.names), bool)
+    for place, name in items(key, names):
+        mask[actions.containing[source.choice(place, 'action', name, actions.containing)]] = True
+    return mask
 
 
 def _read_commands(source: Source, key: Key, entries: Any) -> Commands:

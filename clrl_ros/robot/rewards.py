@@ -3,6 +3,7 @@
 import math
 from collections.abc import Collection
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from clrl_ros.learning.transition import Bits
@@ -50,7 +51,7 @@ class Rewards:
     fixed: tuple[FixedReward, ...] = ()
     measured: tuple[MeasuredReward, ...] = ()
 
-    @property
+    @cached_property
     def summed_topics(self) -> set[str]:
         """The topics of which every message counts, and which may be silent."""
         return {term.topic for term in self.measured if term.use == 'sum'}
@@ -76,8 +77,7 @@ def _fixed(
     if 'feature' in entry:
         feature = source.choice((*key, 'feature'), 'feature', entry['feature'], features)
     if 'action' in entry:
-        choices = [tuple(name.split(',')) for name in actions.names]
-        mask = action_mask(source, (*key, 'action'), entry['action'], choices)
+        mask = action_mask(source, (*key, 'action'), entry['action'], actions)
     return FixedReward(entry['value'], feature, mask)
 
 

@@ -115,7 +115,7 @@ class Supervisor:
             return
         now, period = self._port.now(), self._robot.period
         # Steps keep to their grid, unless that would cut a real part off this one.
-        slack = 0.0 if self._task.action is None else min(period / 4, _SLACK)
+        slack = 0.0 if self._task.action is None else min(period / 2, _SLACK)
         self._due = max(self._due + period, now + period - slack)
         self._question = self._sent = None
         self._applied_at, self._rewards_by = self._port.steady(), math.inf

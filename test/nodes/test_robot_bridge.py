@@ -151,13 +151,25 @@ def test_an_internal_error_leaves_the_stop_as_the_last_command(ros):
 from clrl_ros.nodes import robot_bridge
 from clrl_ros.robot.task import RobotTask
 RobotTask._reward = None
-robot_bridge.main()
+try:
+    robot_bridge.main()
+except TypeError as error:
+    print(repr(error))
 """
     rig = Rig(ros, program=broken)
     ros.wait_until(lambda: rig.bridge.poll() is not None)
     ros.spin_for(0.2)
     assert 'TypeError' in rig.bridge.output
     assert any(command != Twist() for command in rig.commands) and not rig.is_moving()
+
+
+def test_clrl_run_learns_on_a_robot_file_and_ends_with_the_stop(ros):
+    run = "from clrl_ros.cli.main import main; main('run robot.yaml --autostart --steps 3'.split())"
+    rig = Rig(ros, program=run)
+    rig.answers = False
+    ros.wait_until(lambda: rig.bridge.poll() is not None)
+    ros.spin_for(0.2)
+    assert '3 steps are saved' in rig.bridge.output and not rig.is_moving()
 
 
 def stamped_sections():

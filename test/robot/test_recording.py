@@ -4,7 +4,8 @@ import pytest
 from robot_bags import BagWriter
 from robot_files import write_robot
 
-from clrl_ros import Schema
+from clrl_ros import Schema, load_learner
+from clrl_ros.cli.main import main
 from clrl_ros.errors import InputError
 from clrl_ros.robot.recording import open_recording
 
@@ -110,3 +111,12 @@ def test_a_recorded_clock_times_the_steps(tmp_path, bag):
         now = bag.header(50 + tick * 0.0501).stamp
         bag.add('/clock', 99.999 + tick * 0.0501, bag.make('rosgraph_msgs/msg/Clock', clock=now))
     assert len(read(bag.write(tmp_path), write_robot(tmp_path))[0]) == 4
+
+
+def test_clrl_train_learns_a_drive(tmp_path, bag):
+    drive(bag, (FORWARD, 2.0), (LEFT, 2.0), ({}, 2.0))
+    robot = write_robot(tmp_path, reward=[{'action': 'left', 'value': 1}])
+    flags = ['--bag', bag.write(tmp_path), '--run', tmp_path / 'run', '--algorithm', 'q']
+    assert main(['train', str(robot), *map(str, flags)]) == 0
+    learner = load_learner(tmp_path / 'run' / 'checkpoint.npz')
+    assert (learner.steps, learner.values(learner.schema.encode([])).argmax()) == (10, 1)
