@@ -61,17 +61,33 @@ class Process:
 
 
 @contextmanager
+def _signals_request_exit(until_the_end: bool) -> Iterator[None]:
+    """Under `ros2 launch`, Ctrl-C gives two SIGINTs; the second must not cut the exit short."""
+    previous = {number: signal.getsignal(number) for number in _SIGNALS}
+    if previous[signal.SIGHUP] == signal.SIG_IGN:  # Under nohup.
+        del previous[signal.SIGHUP]
+
+    def on_signal(*_: object) -> None:
+        nonlocal until_the_end
+        until_the_end = True
+        request_exit()
+
+    for number in previous:
+        signal.signal(number, on_signal)
+    try:
+        yield
+    finally:
+        for number, handler in previous.items():
+            signal.signal(number, signal.SIG_IGN if until_the_end else handler)
+
+
+@contextmanager
 def ros_process(simulation: bool, arguments: Sequence[str] | None = None) -> Iterator[Process]:
-    """Start ROS with these arguments (default: the command line's), and end it in order."""
+    """Start ROS with these arguments, or as the whole program with its own, and end it in order."""
     _exits.clear()
     if simulation:
         os.environ[DISCOVERY_RANGE] = simulation_range()
-    with ExitStack() as cleanup:
-        for number in _SIGNALS:
-            if number == signal.SIGHUP and signal.getsignal(number) == signal.SIG_IGN:
-                continue  # Under nohup.
-            previous = signal.signal(number, lambda *_: request_exit())
-            cleanup.callback(signal.signal, number, previous)
+    with _signals_request_exit(until_the_end=arguments is None), ExitStack() as cleanup:
         try:
             rclpy.init(args=arguments, signal_handler_options=SignalHandlerOptions.NO)
         except (rclpy_implementation.RCLError, rclpy_implementation.UnknownROSArgsError) as error:

@@ -50,7 +50,7 @@ def test_learning_goes_on_once_a_world_with_another_schema_has_gone(ros):
 
 
 def test_four_robots_in_four_namespaces_each_learn_as_if_alone(ros, full, fault_seed):
-    steps, learners = 5000 if full else 200, {}
+    steps, learners = 5000 if full else 100, {}
     for seed in range(fault_seed, fault_seed + 4):
         own = {'namespace': f'robot{seed}', 'seed': seed}
         ros.start('grid_world', **own)

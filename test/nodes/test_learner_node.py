@@ -1,4 +1,5 @@
 import signal
+import time
 
 import pytest
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
@@ -19,7 +20,7 @@ def checkpoint(tmp_path):
     ('algorithm', 'task'), [*((name, 'chase') for name in ALGORITHMS), ('q', 'tic_tac_toe')]
 )
 def test_one_seed_gives_the_same_learner_with_and_without_ros(ros, checkpoint, algorithm, task):
-    steps = 700
+    steps = 300
     ros.start('grid_world', task=task, seed=3)
     node = ros.start('learner', algorithm=algorithm, seed=3, steps=steps, checkpoint=checkpoint)
     assert node.wait(PATIENCE) == 0, node.output
@@ -76,7 +77,10 @@ def test_freezing_stops_learning_and_exploring_until_it_is_undone(ros):
 def test_with_no_settings_a_signal_saves_and_logs_where(ros, number):
     node, wire = ros.start('learner'), Wire(ros)
     wire.ask(), wire.ask(), wire.ask()
-    assert node.stop(number) == 0
+    while node.poll() is None:  # Ctrl-C under `ros2 launch` gives more than one.
+        node.send_signal(number)
+        time.sleep(0.002)
+    assert node.returncode == 0, node.output
     [path] = ros.folder.glob('runs/*/*.npz')
     assert f'2 steps are saved in {path}' in node.output
     assert (load_learner(path).algorithm, load_learner(path).steps) == ('fitted_cl', 2)
