@@ -1,6 +1,7 @@
 """Dispatch to a verb. Each is a module with `main(parser, argv) -> exit code or None`."""
 
 import argparse
+import os
 import signal
 import sys
 from importlib import import_module
@@ -22,6 +23,7 @@ VERBS = {
 
 def main(argv: list[str] | None = None) -> int:
     """Run `clrl`. Only the chosen verb is imported."""
+    os.environ.setdefault('OPENBLAS_NUM_THREADS', '1')  # Threads only slow our small solves.
     argv = sys.argv[1:] if argv is None else argv
     parser = argparse.ArgumentParser(
         prog='clrl', description='Learn a robot task online, and see which sensors mattered.'

@@ -33,6 +33,7 @@ class World(ABC):
     """A task. The seed fixes all its chance, on a stream apart from a learner's of that seed."""
 
     settings_type: ClassVar[type[Settings]] = Settings
+    training_steps = 10_000
     evaluation_episodes = 100
     schema: Schema
 
