@@ -28,9 +28,9 @@ def combine(views: Views, pairs: Ints, implied: frozenset[int]) -> dict[frozense
 
 
 def redundant(views: Views, settings: CLSettings) -> Ints:
-    """The views whose every tried action predicts what a simpler view predicts."""
-    tried = views.tries > 0
-    judged = views.alive & ((views.tries >= _TRIES_TO_JUDGE) == tried).all(1)
+    """The views whose every well tried action predicts what a simpler view predicts."""
+    tried = views.tries >= _TRIES_TO_JUDGE
+    judged = views.alive & tried.any(1)
     slots = views.permanent + judged[views.permanent :].nonzero()[0]
     pair = views.with_subsets if settings.redundancy == 'subsets' else views.with_parents
     compared, others = pair(slots)

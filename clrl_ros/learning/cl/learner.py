@@ -12,7 +12,7 @@ from clrl_ros.learning.learner import Learner, greedy, greedy_at_random
 from clrl_ros.learning.schema import Schema, group_of
 from clrl_ros.learning.transition import Bits, Floats, Ints, Transition
 
-_STEPS_BETWEEN_PURGES = 500
+_STEPS_BETWEEN_PURGES = 100
 
 
 class CL(Learner):
