@@ -19,6 +19,10 @@ import numpy as np
 from clrl_ros import Schema, Transition, load_learner, make_learner
 from clrl_ros.learning.algorithms import ALGORITHMS
 
+sys.path.append(str(Path(__file__).resolve().parents[1] / 'test'))
+from robot_bags import BagWriter
+from robot_files import write_robot
+
 SIZES = [(40, 8), (4_000, 8), (40, 800)]
 VALUES = 4
 STEPS = 1_000
@@ -48,7 +52,12 @@ COMMANDS = [
     'sweep many.yaml --jobs 1 -o many',
     'sweep many.yaml -o many',
     'report many',
+    'detect robot.yaml --bag 10s/drive',
+    'detect robot.yaml --bag 1000s/drive',
+    'train robot.yaml --bag 10s/drive',
+    'train robot.yaml --bag 1000s/drive',
     'run chase --steps 3000',
+    'reproduce --quick',
 ]
 
 
@@ -129,7 +138,20 @@ def clrl(line, folder):
     return usage.ru_utime + usage.ru_stime, time.perf_counter() - started, usage.ru_maxrss / 1024
 
 
+def write_drive(folder, seconds):
+    """A rover's bag: a small scan and a command, each at 10 Hz."""
+    bag = BagWriter()
+    for tick in range(10 * seconds):
+        now, blocked = 100 + tick / 10, tick % 50 < 10
+        bag.add('/scan', now, bag.scan(now, 0.3 if blocked else 2.0))
+        bag.add('/cmd_vel', now, bag.twist(turn=0.8) if blocked else bag.twist(x=0.2))
+    bag.write(folder / f'{seconds}s')
+
+
 def cli(folder):
+    write_robot(folder, reward=[{'feature': 'front.blocked', 'value': -1}])
+    for seconds in (10, 1000):
+        write_drive(folder, seconds)
     header('Command', 'CPU', 'Wall', 'Peak MB', 'Page')
     for line in COMMANDS:
         runs = [clrl(line, folder) for _ in range(5 if 'help' in line else 1)]

@@ -3,6 +3,8 @@
 import argparse
 import math
 import re
+import signal
+import sys
 import textwrap
 from typing import Any
 
@@ -63,7 +65,8 @@ def add_json(parser: argparse.ArgumentParser) -> None:
 
 
 def add_workers(parser: argparse.ArgumentParser) -> None:
-    """Add --jobs and --scheduler."""
+    """Add --jobs and --scheduler, and make SIGTERM unwind, so that joblib ends its workers."""
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     where = parser.add_mutually_exclusive_group()
     where.add_argument('--jobs', type=count, metavar='N', help='processes; default: every core')
     where.add_argument('--scheduler', metavar='ADDRESS', help='use the Dask cluster at ADDRESS')

@@ -26,7 +26,6 @@ from clrl_ros.learning.schema import Schema
 from clrl_ros.learning.transition import Transition
 from clrl_ros.worlds.reordered import in_order_of
 
-_STEPS = 10_000
 _RECENT_EPISODES = 50
 _SECONDS_A_LINE = 5.0
 
@@ -42,7 +41,7 @@ class Source(NamedTuple):
 
 def main(parser: argparse.ArgumentParser, argv: list[str]) -> int:
     """Train, going on from the checkpoint if it exists. A signal stops at a step, and saves."""
-    options.add_common(parser, f'steps to add; default: {_STEPS:,}, or a whole bag', False)
+    options.add_common(parser, "steps to add; default: the task's own, or a whole bag", False)
     parser.add_argument(
         '--bag', type=Path, metavar='DIR', help='learn from a bag; TASK, if any, is a robot file'
     )
@@ -80,7 +79,7 @@ def main(parser: argparse.ArgumentParser, argv: list[str]) -> int:
 def _simulation(args: argparse.Namespace) -> tuple[Source, dict[str, Any]]:
     task, settings = options.task_and_settings(args, options.chosen_algorithm(args))
     world = task.make(args.seed)
-    args.steps = args.steps or _STEPS
+    args.steps = args.steps or world.training_steps
 
     def teach(learner: Learner) -> Iterator[Transition]:
         # A resumed learner must not meet the episodes that it began with.

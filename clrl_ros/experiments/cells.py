@@ -5,7 +5,7 @@ import json
 import traceback
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import BrokenExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -53,16 +53,18 @@ def run_cells(
     by_folder: dict[Path, Job] = {}
     paths = [folder / _folder_name(function, cell) for cell in cells]
     for cell, path in zip(cells, paths):
-        saved = path / RESULT
-        result = json.loads(saved.read_bytes())['result'] if saved.exists() else None
-        by_folder[path] = Job(cell, path, result)
+        by_folder[path] = Job(cell, path)
+        with suppress(FileNotFoundError, ValueError):  # A power cut can leave the file empty.
+            by_folder[path].result = json.loads((path / RESULT).read_bytes())['result']
     waiting = [job for job in by_folder.values() if job.result is None]
     if waiting:
         folder.mkdir(parents=True, exist_ok=True)
         console = Console(stderr=True)
         columns = *Progress.get_default_columns(), MofNCompleteColumn()
+        # Never just one for want of cells: joblib would then run it here, unguarded.
+        workers = min(jobs or joblib.cpu_count(), max(2, len(waiting)))
         with (
-            _backend(jobs, scheduler) as died,
+            _backend(workers, scheduler) as died,
             Progress(*columns, console=console, disable=not console.is_terminal) as progress,
         ):
             done = len(by_folder) - len(waiting)
@@ -85,10 +87,10 @@ def _folder_name(function: Function, cell: Cell) -> str:
 
 
 @contextmanager
-def _backend(jobs: int | None, scheduler: str | None) -> Iterator[type[Exception]]:
+def _backend(workers: int, scheduler: str | None) -> Iterator[type[Exception]]:
     """Choose where joblib runs, and give the error that means that a worker died there."""
     if scheduler is None:
-        with joblib.parallel_config('loky', n_jobs=jobs or -1, inner_max_num_threads=1):
+        with joblib.parallel_config('loky', n_jobs=workers, inner_max_num_threads=1):
             yield BrokenExecutor
         return
     distributed = import_extra('distributed', 'dask[distributed]')

@@ -6,6 +6,8 @@ import time
 from pathlib import Path
 
 import pytest
+from robot_bags import BagWriter
+from robot_files import write_robot
 
 from clrl_ros import load_learner
 from clrl_ros.learning.checkpoint import claim
@@ -77,3 +79,13 @@ def test_it_saves_as_it_goes_and_loses_no_step_to_a_signal(tmp_path):
         out, err = process.communicate(timeout=60)
     assert (process.returncode, b'Traceback' in err) == (128 + signal.SIGTERM, False)
     assert 0 < saved <= load_learner(path).steps == json.loads(out)['steps']
+
+
+def test_a_bag_with_no_step_is_refused_before_anything_is_saved(clrl, tmp_path):
+    pytest.importorskip('rosbags')
+    bag = BagWriter()
+    bag.add('/scan', 1, bag.scan(1, 2.0))
+    bag.add('/cmd_vel', 1, bag.twist())
+    line = f'train {write_robot(tmp_path)} --bag {bag.write(tmp_path)} --run run'
+    assert 'no step to learn from' in clrl(line, code=2)
+    assert not Path('run').exists()
