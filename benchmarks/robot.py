@@ -47,14 +47,14 @@ def sectors(count):
     }
 
 
-def busy_features():
+def busy_features(count=FEATURES):
     """16 sectors, and a threshold with hysteresis on the IMU for each other feature."""
     fields = [f'{v}.{axis}' for v in ('angular_velocity', 'linear_acceleration') for axis in 'xyz']
     measures = [{'field': f} for f in fields] + [{'angle': a} for a in ('roll', 'pitch', 'yaw')]
     imu = {'topic': 'imu', 'type': IMU, 'hysteresis': 0.01}
     return sectors(SECTORS) | {
         f'imu{n % 9}.above{n}': {**imu, **measures[n % 9], 'above': n / 100 - 1}
-        for n in range(FEATURES - SECTORS)
+        for n in range(count - SECTORS)
     }
 
 
@@ -97,9 +97,9 @@ def time_bag(folder, seconds):
             bag.add('/scan', now, scan)
         if tick % 20 == 0:
             bag.add('/cmd_vel', now, bag.twist(x=0.2) if tick % 800 < 400 else bag.twist(turn=0.8))
-    path, robot = bag.write(folder), write_robot(folder, features=busy_features())
-    del bag
-    for verb in ('detect', 'train'):
+    path = bag.write(folder)
+    for count, verb in itertools.product((20, FEATURES), ('detect', 'train')):
+        robot = write_robot(folder, features=busy_features(count))
         command = [sys.executable, '-m', 'clrl_ros.cli', verb, robot, '--bag', path]
         began, peak = sum(os.times()[2:4]), 0
         with subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL) as process:
@@ -108,7 +108,7 @@ def time_bag(folder, seconds):
                 time.sleep(0.02)
         assert process.returncode == 0
         speed = duration / (sum(os.times()[2:4]) - began)
-        print(f'clrl {verb}, {duration:.0f} s of bag: {speed:.0f}x real time (CPU), {peak:.0f} MB')
+        print(f'clrl {verb}, {count} features: {speed:.0f}x real time (CPU), {peak:.0f} MB')
 
 
 def megabytes(pid):

@@ -18,8 +18,8 @@ class Bag:
     def __init__(self, path: Path, reader: Any, namespace: str) -> None:
         self.path = path
         self._reader = reader
+        self._error = import_extra('rosbags.highlevel').AnyReaderError
         self._namespace = namespace.strip('/')
-        self.duration = max(reader.duration, 0) * 1e-9
         self.topics = {_absolute(c.topic): c.msgtype for c in reader.connections}
 
     def resolve(self, topic: str) -> str:
@@ -33,10 +33,11 @@ class Bag:
 
     def messages(self, topics: Collection[str]) -> Iterator[tuple[str, Any, float]]:
         """Each message on these topics in the order recorded: its topic, itself and its time."""
-        names: dict[str, list[str]] = {}
-        for topic in topics:
-            names.setdefault(self.resolve(topic), []).append(topic)
-        connections = [c for c in self._reader.connections if _absolute(c.topic) in names]
+        names = {
+            c.topic: [topic for topic in topics if self.resolve(topic) == _absolute(c.topic)]
+            for c in self._reader.connections
+        }
+        connections = [c for c in self._reader.connections if names[c.topic]]
         for connection in connections:
             if self.fields(connection.msgtype) is None:
                 raise InputError(
@@ -47,19 +48,17 @@ class Bag:
             with _reading(self.path):
                 for connection, time, data in self._reader.messages(connections):
                     message = self._decode(data, connection.msgtype)
-                    for topic in names[_absolute(connection.topic)]:
+                    for topic in names[connection.topic]:
                         yield topic, message, time * 1e-9
 
     def _decode(self, data: bytes, message_type: str) -> Any:
-        from rosbags.highlevel import AnyReaderError
-
         try:
             return self._reader.deserialize(data, message_type)
-        except AnyReaderError:
+        except self._error:
             for padding in _PADDINGS:
                 try:
                     return self._reader.deserialize(data[:-padding], message_type)
-                except AnyReaderError:
+                except self._error:
                     continue
             raise
 
@@ -72,6 +71,8 @@ def open_bag(path: str | Path, namespace: str = '') -> Iterator[Bag]:
     path = Path(path).expanduser()
     if not path.exists():
         raise InputError(f'there is no bag at {path}')
+    if path.is_dir() and not (path / 'metadata.yaml').exists():
+        raise InputError(f'{path} has no metadata.yaml; give the .mcap, .db3 or .bag file itself')
     with _reading(path):
         # Bags from before Iron hold no definitions, so the standard ones stand in.
         standard = typesys.get_typestore(typesys.Stores.ROS2_HUMBLE)

@@ -43,7 +43,7 @@ def read_measure(source: Source, key: Key, entry: dict[str, Any]) -> tuple[Measu
         if kind == 'angle':
             if field and (field.is_array or not _has_fields(source, field, set('xyzw'))):
                 raise InputError(f'an angle needs a quaternion, and this is a {field.type}')
-            return Angle(entry['angle'], path), 'float64'
+            return Angle(path, entry['angle']), 'float64'
         if field:
             require_plain(field, source.types)
     return FieldValue(path), field.type if field else None
@@ -67,10 +67,10 @@ def _joint(
     joint: str, path: Key, field: Field | None, fields: dict[str, Field] | None
 ) -> JointValue:
     if field is None or fields is None:
-        return JointValue(joint, 'name', path)
+        return JointValue(path, joint, 'name')
     names = [name for name in ('name', 'joint_names') if fields.get(name, Field('')).is_array]
     if not names:
         raise InputError('a joint needs a message with a list called name or joint_names')
     if not field.is_array or field.is_message or field.type.endswith('string'):
         raise InputError('with a joint, this must be an array of numbers, such as velocity')
-    return JointValue(joint, names[0], path)
+    return JointValue(path, joint, names[0])

@@ -39,15 +39,19 @@ class Sample:
 
 
 @dataclass(frozen=True)
-class FieldValue:
-    """The value at a path. A text counts as its place among `texts`, or as -1."""
-
+class _AtPath:
     path: Key
-    texts: tuple[str, ...] = ()
 
     @cached_property
     def _get(self) -> Any:
         return getter(self.path)
+
+
+@dataclass(frozen=True)
+class FieldValue(_AtPath):
+    """The value at a path. A text counts as its place among `texts`, or as -1."""
+
+    texts: tuple[str, ...] = ()
 
     def read(self, sample: Sample) -> Value:
         """Unknown where an array is too short, or the value is NaN."""
@@ -63,16 +67,11 @@ class FieldValue:
 
 
 @dataclass(frozen=True)
-class JointValue:
+class JointValue(_AtPath):
     """The item of an array that stands where a joint's name does in the message's list of names."""
 
     joint: str
     names: str
-    path: Key
-
-    @cached_property
-    def _get(self) -> Any:
-        return getter(self.path)
 
     def read(self, sample: Sample) -> Value:
         """Unknown where the joint is missing, or its value is missing or NaN."""
@@ -85,15 +84,10 @@ class JointValue:
 
 
 @dataclass(frozen=True)
-class Angle:
+class Angle(_AtPath):
     """Roll, pitch or yaw of a quaternion, about the fixed axes x, y and z (REP 103), in rad."""
 
     angle: str
-    path: Key
-
-    @cached_property
-    def _get(self) -> Any:
-        return getter(self.path)
 
     def read(self, sample: Sample) -> Value:
         """Unknown for a quaternion of zeros or NaN, and for an IMU that says it has none."""

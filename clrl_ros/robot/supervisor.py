@@ -110,8 +110,9 @@ class Supervisor:
 
     def answer(self, action: int) -> None:
         """Carry out the learner's answer to the open observation, if it is still safe to."""
+        question = self._question
         self.tick()
-        if self._question is None:
+        if question is None or self._question is not question:
             return
         now, period = self._port.now(), self._robot.period
         # Steps keep to their grid, unless that would cut a real part off this one.
@@ -153,11 +154,10 @@ class Supervisor:
             return None
         if silence := self._watchdog.silence(self._port.steady(), self._task.refused):
             return silence
-        if (self._task.action is not None or not self._task.awaited()) and (
-            names := self._task.unknown()
-        ):
-            return f'unknown: {listed(names)}'
-        return None
+        if self._task.action is None and self._task.awaited():
+            return None  # what is unknown now may just not have been read yet
+        names = self._task.unknown()
+        return f'unknown: {listed(names)}' if names else None
 
     def _has_all_rewards(self) -> bool:
         """A reward sent along with an episode's last readings has no later step to count in."""
@@ -236,7 +236,5 @@ class Supervisor:
             self._port.send(commands if is_new else tuple(c for c in commands if c.repeat))
             interval = 1 / self._robot.command_rate
             on_time = not is_new and steady < self._repeat_at + interval
-            self._sent, self._repeat_at = (
-                commands,
-                (self._repeat_at if on_time else steady) + interval,
-            )
+            self._repeat_at = (self._repeat_at if on_time else steady) + interval
+            self._sent = commands

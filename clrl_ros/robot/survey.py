@@ -14,7 +14,7 @@ from clrl_ros.robot.readings import Readings
 from clrl_ros.robot.robot_file import Senses
 from clrl_ros.robot.source import wrong_type
 
-_BATCH = 1000
+_BATCH = 4000  # messages whose levels are counted in one go
 
 
 class Survey:

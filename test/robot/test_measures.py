@@ -75,7 +75,7 @@ def test_a_sector_outside_the_field_of_view_is_unknown():
 def test_angles_are_those_that_made_the_quaternion(roll, yaw, pitch, scale):
     parts = {name: scale * part for name, part in quaternion(roll, pitch, yaw).items()}
     sample = Sample(message(orientation=parts))
-    found = [Angle(angle, ('orientation',)).read(sample) for angle in ('roll', 'pitch', 'yaw')]
+    found = [Angle(('orientation',), angle).read(sample) for angle in ('roll', 'pitch', 'yaw')]
     assert found == pytest.approx([roll, pitch, yaw], abs=1e-6)
 
 
@@ -88,7 +88,7 @@ def test_angles_are_those_that_made_the_quaternion(roll, yaw, pitch, scale):
     ],
 )
 def test_a_missing_orientation_is_unknown(imu):
-    assert Angle('roll', ('orientation',)).read(Sample(imu)) is None
+    assert Angle(('orientation',), 'roll').read(Sample(imu)) is None
 
 
 @pytest.mark.parametrize(
@@ -103,7 +103,7 @@ def test_a_missing_orientation_is_unknown(imu):
 )
 def test_joints_are_looked_up_by_name(names, positions, value):
     joints = Sample(message(name=names, position=positions))
-    assert JointValue('knee', 'name', ('position',)).read(joints) == value
+    assert JointValue(('position',), 'knee', 'name').read(joints) == value
 
 
 @pytest.mark.parametrize(

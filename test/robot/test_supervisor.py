@@ -114,6 +114,17 @@ def test_a_late_answer_moves_nothing(start):
     assert not bench.moving
 
 
+def test_an_answer_to_an_observation_that_is_no_longer_true_moves_nothing(start):
+    bench = start()
+    bench.choice = None
+    seen = len(bench.run(0.9).asked)
+    bench.distance = 0.3
+    assert len(bench.run(0.1).asked) == seen
+    bench.time += 0.5
+    bench.supervisor.answer(0)
+    assert len(bench.asked) == seen + 1 and not bench.moving
+
+
 def test_a_standing_observation_is_replaced_only_when_it_is_no_longer_true(start):
     bench = start()
     bench.choice = None
@@ -216,3 +227,33 @@ def test_a_latched_topic_is_needed_once(start):
     assert 'docked is stale: no message yet' in bench.supervisor.standing
     bench.supervisor.receive('docked', message(data=False))
     assert bench.run(5).moving
+
+
+@pytest.mark.parametrize('seed', range(5))
+def test_in_any_order_of_events_no_step_spans_a_stop(start, seed):
+    bench = start(episode={'steps': 7, 'reset': 'none'})
+    rng, supervisor = np.random.default_rng(seed), bench.supervisor
+    choices = {
+        'distance': [None, nan, 0.3],
+        'lag': [0.3, 5],
+        'choice': [None, 1],
+        'clock_rate': [0, -9],
+    }
+    healthy = {name: getattr(bench, name) for name in choices}
+    asked_at = [0] * len(bench.asked)
+    for _ in range(300):
+        for name, faults in choices.items():
+            setattr(bench, name, rng.choice(faults) if rng.random() < 0.1 else healthy[name])
+        is_held = rng.random() < 0.05
+        supervisor.hold('emergency', 'emergency stop' if is_held else None)
+        for _ in range(rng.integers(1, 80)):
+            assert not (bench.run(TICK).moving and is_held)
+            asked_at += [len(bench.sent)] * (len(bench.asked) - len(asked_at))
+    steps = [
+        n for n, applied in enumerate(bench.applied()) if applied is not None and asked_at[n - 1]
+    ]
+    assert len(steps) > 100
+    for n in steps:
+        ended = bench.asked[n][1].ended
+        moving = [moving for _, moving in bench.sent[asked_at[n - 1] : asked_at[n] - ended]]
+        assert moving == sorted(moving)
