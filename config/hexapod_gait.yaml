@@ -53,8 +53,8 @@ actions:
 stop:  # An empty trajectory holds every joint where it is.
   - {topic: joint_trajectory, message: {}}
 
-reward:  # Metres forward. A fall costs about one full stride.
-  - {topic: odom, type: nav_msgs/msg/Odometry, field: pose.pose.position.x, use: change}
+reward:  # Metres along the body's own heading. A fall costs about one full stride.
+  - {topic: odometer, type: std_msgs/msg/Float64, use: change}
   - {feature: fallen, value: -0.1}
 
 episode:

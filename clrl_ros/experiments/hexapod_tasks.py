@@ -95,7 +95,7 @@ def _seconds(sec: int = 0, nanosec: int = 0) -> float:
 
 
 class HexapodGait(HexapodWorld):
-    """Learn to walk along x."""
+    """Learn to walk. The reward follows the body's heading, but `speed` is along x alone."""
 
     robot_file = 'hexapod_gait.yaml'
     evaluation_episodes = 10

@@ -38,7 +38,7 @@ def test_the_reward_is_the_distance_less_a_penalty_for_each_fall():
     start = world.simulation.physics.position[0]
     all_swing, all_push = 0, 63
     total = sum(world.step(action).reward for action in [all_swing, all_push] * 3)
-    assert total == pytest.approx(world.simulation.physics.position[0] - start - 3 * 0.1)
+    assert total == pytest.approx(world.simulation.physics.position[0] - start - 3 * 0.1, abs=0.002)
 
 
 def test_features_follow_the_legs():

@@ -97,6 +97,7 @@ BODY_SENSORS = {
     'joint_states': Sensor('sensor_msgs/msg/JointState', _joint_states),
     'imu': Sensor('sensor_msgs/msg/Imu', _imu),
     'odom': Sensor('nav_msgs/msg/Odometry', _odom),
+    'odometer': Sensor('std_msgs/msg/Float64', lambda robot: Message(data=robot.odometer)),
     'foot_contacts': Sensor('std_msgs/msg/UInt8MultiArray', _foot_contacts),
     'body_contact': Sensor('std_msgs/msg/Bool', lambda robot: Message(data=robot.body_contact)),
 }

@@ -49,6 +49,8 @@ class Simulation:
         self.balls = Balls(np.random.default_rng(self._random.integers(2**63)))
         self._last_touch = -math.inf
         self.falls = 0
+        self.odometer = 0.0
+        """Metres that the body has advanced along its own heading."""
 
     def follow(self, joints: Sequence[str], waypoints: Sequence[Waypoint]) -> None:
         """Start a joint trajectory. One that is refused changes nothing."""
@@ -72,8 +74,11 @@ class Simulation:
         """Simulate one sensor period."""
         physics = self.physics
         for _ in range(round(SENSOR_PERIOD / SERVO_PERIOD)):
-            physics.targets[:] = self._controller.next_targets(physics.yaw)
+            yaw, (x, y) = physics.yaw, physics.position[:2].tolist()
+            physics.targets[:] = self._controller.next_targets(yaw)
             physics.advance()
+            new_x, new_y = physics.position[:2].tolist()
+            self.odometer += (new_x - x) * math.cos(yaw) + (new_y - y) * math.sin(yaw)
             self._ticks += 1
             if physics.body_touches():
                 self.falls += not self.body_contact

@@ -127,6 +127,14 @@ def test_it_turns_at_the_commanded_rate(robot):
     assert robot.physics.yaw == pytest.approx(-2, abs=0.15)
 
 
+def test_the_odometer_counts_only_motion_along_the_heading(robot):
+    run(robot, 4, (0, 0.2, 0))
+    assert robot.odometer == pytest.approx(0, abs=0.04)
+    run(robot, 4, (0, 0, 0.5))
+    run(robot, 4, (0.2, 0, 0))
+    assert robot.odometer == pytest.approx(0.8, abs=0.1)
+
+
 @pytest.mark.parametrize('x', [3, 1e300])
 def test_a_command_past_the_top_speed_is_scaled_down(robot, x):
     run(robot, 4, (x, 0, 0))
