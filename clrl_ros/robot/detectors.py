@@ -83,11 +83,14 @@ class Tests:
     def forget(self) -> None:
         """Drop the memory."""
         self._thresholds = self._at
+        self._last: tuple[bytes, Ints] | None = None
 
     def run(self, values: Floats, has_unknown: bool) -> Ints:
         """The level of each test on its own one of the values, where NaN is unknown."""
         tested = values[self._edge_inputs]
         passed: Bits = tested >= self._thresholds
+        if not has_unknown and self._last and self._last[0] == passed.tobytes():
+            return self._last[1]  # no edge was crossed, as in most messages
         thresholds = np.where(passed, self._falling, self._rising)
         counts = np.bincount(self._owners[passed], minlength=len(self._inputs))
         levels = self._levels[counts + self._first_levels]
@@ -95,6 +98,7 @@ class Tests:
             levels[np.isnan(values[self._inputs])] = UNKNOWN
             thresholds = np.where(np.isnan(tested), self._thresholds, thresholds)
         self._thresholds = thresholds
+        self._last = None if has_unknown else (passed.tobytes(), levels)
         return levels
 
 

@@ -14,6 +14,7 @@ from clrl_ros.yaml_file import Key
 
 Value = float | None
 ANGLES = ('roll', 'pitch', 'yaw')
+_CLEAR = 1e300  # sorts after any return and before an invalid beam, so one argmin does it all
 _MOST_TURNS = 8  # a scan that claims more is malformed
 _EDGE = 1e-5  # rad; a beam on the edge of a sector belongs to it, whatever float32 makes of it
 
@@ -27,14 +28,14 @@ class Sample:
 
     @cached_property
     def ranges(self) -> Floats:
-        """A scan's ranges by REP 117: infinities stand, and an invalid beam becomes NaN."""
+        """A scan's ranges by REP 117, with _CLEAR for no return and inf for an invalid beam."""
         scan = self.message
         with np.errstate(invalid='ignore'):  # drivers send signalling NaNs
             ranges = np.array(scan.ranges, float)
         zero = ranges == 0
-        outside = (ranges < scan.range_min) | (ranges > scan.range_max)
-        ranges[outside & np.isfinite(ranges)] = np.nan
-        ranges[zero] = np.inf if self._zero_is_clear else np.nan
+        valid = ((ranges >= scan.range_min) & (ranges <= scan.range_max)) | np.isinf(ranges)
+        ranges = np.where(valid, np.minimum(ranges, _CLEAR), np.inf)
+        ranges[zero] = _CLEAR if self._zero_is_clear else np.inf
         return ranges
 
 
@@ -117,14 +118,13 @@ class SectorRange:
     def read(self, sample: Sample) -> Value:
         """Unknown where the sector holds no valid beam."""
         scan, ranges = sample.message, sample.ranges
-        nearest = None
+        nearest = math.inf
         for beams in _beams(
             self.start, self.end, scan.angle_min, scan.angle_increment, len(ranges)
         ):
-            found = float(np.fmin.reduce(ranges[beams]))
-            if found == found and (nearest is None or found < nearest):
-                nearest = found
-        return nearest
+            run = ranges[beams]
+            nearest = min(nearest, run.item(run.argmin()))
+        return None if nearest == math.inf else math.inf if nearest == _CLEAR else nearest
 
 
 @lru_cache(maxsize=1024)

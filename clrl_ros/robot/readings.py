@@ -76,6 +76,7 @@ class Readings:
     def hold(self, feature: str) -> None:
         """Put a feature's detector back to the level at which the feature is on."""
         readings, index, level = self._features[feature]
+        readings.levels = readings.levels.copy()
         readings.levels[index] = level
 
     def bits(self, features: Iterable[str]) -> Bits:
