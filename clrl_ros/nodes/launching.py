@@ -76,7 +76,7 @@ class System:
     def _value(self, name: str) -> Any:
         text, declaration = self.arguments[name], self._declarations[name]
         if isinstance(declaration.default, bool):
-            return declaration.check(name, TRUTH_WORDS.get(text.lower(), text))
+            return declaration.check(name, TRUTH_WORDS.get(text.lower(), parse_scalar(text)))
         is_text = isinstance(declaration.default, str)
         return declaration.check(name, text if is_text else parse_scalar(text))
 

@@ -18,7 +18,7 @@ FILE = """
 def arguments(folder):
     (folder / 'file.yaml').write_text(FILE)
     given = {'algorithm': 'biased_q', 'seed': 5, 'checkpoint': folder / 'a b: ç.npz', 'rate': 500}
-    return {'namespace': 'arena', 'params_file': folder / 'file.yaml', **given}
+    return {'namespace': 'arena', 'params_file': folder / 'file.yaml', 'learning': True, **given}
 
 
 def nodes(folder):
