@@ -50,7 +50,7 @@ def first_round(scale: Scale) -> dict[tuple[str, str], list[dict[str, Any]]]:
         ('tic_tac_toe', 'CL', 'cl', 30_000, {}),
         ('tic_tac_toe', 'CL, older criteria', 'cl', 30_000, OLDER_CRITERIA),
         ('tic_tac_toe', 'Q-learning', 'q', 30_000, PAPERS_Q),
-        ('tic_tac_toe', 'fitted_cl', 'fitted_cl', 2_000, {}),
+        ('tic_tac_toe', 'fitted_cl', 'fitted_cl', 1_000, {}),
         ('bearing', 'CL as published', 'cl', 50_000, {'use_context': False}),
         ('bearing', 'CL with context', 'cl', 50_000, {}),
         ('bearing', 'CL with context, tuned', 'cl', 50_000, CL_FOR_THE_CHASE),
@@ -60,7 +60,7 @@ def first_round(scale: Scale) -> dict[tuple[str, str], list[dict[str, Any]]]:
         learners += [
             (encoding, 'all features', 'biased_q', steps, {'control': False}),
             (encoding, 'online discovery', 'biased_q', steps, {}),
-            (encoding, 'fitted_cl', 'fitted_cl', 10_000, {}),
+            (encoding, 'fitted_cl', 'fitted_cl', 5_000, {}),
         ]
     return {
         (experiment, name): scale.cells(experiment, algorithm, budget, **settings)
