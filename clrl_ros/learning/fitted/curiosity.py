@@ -5,7 +5,7 @@ import numpy as np
 from clrl_ros.learning.checkpoint import Arrays
 from clrl_ros.learning.transition import Bits, Floats
 
-REACH = 0.92
+REACH = 0.95
 EDGES_PER_STEP = 1_500
 
 
@@ -85,7 +85,7 @@ class Curiosity:
 
     def novelty(self, rows: int | slice) -> Floats:
         """The novelty of each action."""
-        new = self.retry ** self.tries[rows]
+        new = (self.retry / (self.retry + self.tries[rows])) ** 2
         return new + (1 - new) * self.ahead[rows]  # type: ignore[no-any-return]
 
     def untried(self) -> int:

@@ -78,7 +78,7 @@ class Fit:
                 squares[family] += float((self.solution.weights[span] ** 2).sum())
                 freedom[family] += float(determined[span].sum())
             # A slow state's targets hold its own value, so its weight would confirm itself.
-            most = np.inf if self.structure.deterministic else MAX_RATIO * self.spreads.noise
+            most = np.inf if self.structure.whole.deterministic or graph.states <= 150 * self.structure.whole.small else MAX_RATIO * self.spreads.noise
             self.spreads = self.spreads._replace(state=min(self.spreads.state, most))
             self.priors = {family: min(squares[family] / freedom[family], GM * most) for family in first}
 
@@ -144,4 +144,4 @@ class Fit:
         return Curiosity.of(self._state_keys(), legal, pairs, targets, self.values.weights, retry)
 
 
-RETRY = 0.5
+RETRY = 3.0

@@ -151,7 +151,9 @@ class Growth:
             index = screen.owner[mark]
             row = self.rows[(screen.splits[index] == screen.value[mark]).argmax()]
             added = ((name, int(self.columns[name][row])) for name in self.candidates[index])
-            table = Table(Grid(tuple(sorted((*guard, *added)))), parent.parts)
+            conditions = dict(sorted((*guard, *added)))
+            finest = self.columns.lexicon.finest(list(conditions))
+            table = Table(Grid(tuple((name, conditions[name]) for name in finest)), parent.parts)
             narrow = Table(Grid(tuple(sorted(guard))), parent.parts)
             yield Proposal(by_view[view, mark], cost[mark], narrow, table)
 

@@ -18,7 +18,8 @@ from clrl_ros.learning.schema import Schema
 from clrl_ros.learning.transition import Bits, Floats, Transition
 
 OPTIMISM = 2.5
-EAGER = 30.0
+EAGER = 1e4
+WORTH = 0.03
 DET = 0.85
 SPELL = 40
 EARLY = 4.0
@@ -42,6 +43,7 @@ class Progress:
     since: int = 0
     fitted: int = 0
     curious: bool = False
+    flat: bool = True
 
 
 class FittedCL(Learner):
@@ -89,10 +91,14 @@ class FittedCL(Learner):
     def _explore(self, features: Bits, legal: Bits | None) -> int:
         situation, curiosity, model = self.model.policy.situation(features), self.curiosity, self.model
         row = curiosity.row(situation.state)
-        if self.rng.random() < self.settings.epsilon + EARLY / self._age() ** 0.5 * (not model.deterministic) * (1 + ENDS * self.progress.endings / (self.steps + 1)):
+        clueless = self.progress.flat
+        if self.rng.random() < self.settings.epsilon + EARLY / self._age() ** 0.5 * (not model.deterministic and not (clueless and model.small)) * (1 + ENDS * self.progress.endings / (self.steps + 1)):
             return greedy_at_random(np.zeros(len(situation.values)), legal, self.rng)
         doubt = situation.doubt / (1 + situation.doubt * curiosity.fresh[row] / model.spreads.noise)
-        bonus = OPTIMISM * np.sqrt(doubt) + (EAGER if self.progress.curious else 0.1) * curiosity.novelty(row)
+        novelty = curiosity.novelty(row)
+        most = (novelty if legal is None else novelty[legal]).max()
+        eager = clueless or (self.progress.curious and most > WORTH)
+        bonus = OPTIMISM * np.sqrt(doubt) + (EAGER / (most + 1e-30) if eager else 0.1) * novelty
         return greedy_at_random(situation.values / situation.scale + bonus, legal, self.rng)
 
     def _learn(self, transition: Transition) -> None:
@@ -108,6 +114,7 @@ class FittedCL(Learner):
         if not progress.disappointment:
             progress.since = self.steps + 1
         progress.endings += terminated
+        progress.flat &= reward == 0
         record = not progress.low <= reward <= progress.high
         progress.low, progress.high = min(progress.low, reward), max(progress.high, reward)
         progress.events += terminated or here.context != there.context or record

@@ -32,6 +32,7 @@ class Model:
     """The degrees above zero, by context."""
     searched: int = 0
     """The step of the last search for new tables."""
+    small: bool = False
 
     @classmethod
     def untrained(cls, actions: int) -> 'Model':

@@ -112,6 +112,7 @@ def refit(job: Job) -> Result:
         structure.deterministic,
         summary.relevance(policy, batch, rng),
         searched,
+        structure.whole.small,
     )
     keep = thinned(fit.graph.pair, job.capacity) if batch.size > job.capacity else np.ones(batch.size, bool)
     return Result(model.arrays(), fit.curiosity().arrays(), keep)

@@ -25,6 +25,7 @@ class Whole(NamedTuple):
     variables: list[str]
     deterministic: bool
     small: bool
+    exact: bool = False
 
 
 def _spread(cells: Ints) -> tuple[float, int]:
@@ -55,12 +56,19 @@ def _is_deterministic(batch: Batch, columns: Columns, rows: Ints, names: list[st
     return bool(names and steady and same[events].sum() >= 0.8 * events.sum())
 
 
+def _pays_alike(batch, columns, rows, names):
+    pairs = crossed(numbered(columns.key([CONTEXT, *names], rows)), batch.action[rows])
+    order = np.argsort(pairs, kind='stable')
+    again = np.diff(pairs[order]) == 0
+    return bool(np.mean(np.diff(batch.reward[rows[order]])[again] ** 2) <= 0.02 * batch.reward[rows].var())
+
+
 def whole_state(batch: Batch, columns: Columns, since: int) -> Whole:
     """Everything if that is deterministic; else what the actions sway, and the switches on it."""
     rows = search_rows(np.flatnonzero(batch.step >= since), columns)
     names = [name for name, item in columns.lexicon.variables.items() if item.kind == 'sensed']
     if len(names) <= MAX_VARIABLES and _is_deterministic(batch, columns, rows, names):
-        return Whole(names, True, False)
+        return Whole(names, True, False, _pays_alike(batch, columns, rows, names))
     going = rows[~batch.terminated[rows]]
     recent = going[-TESTED_ROWS:]
     if len(recent) < 20:
@@ -83,4 +91,4 @@ def whole_state(batch: Batch, columns: Columns, since: int) -> Whole:
             swayed.append(name)
     states = numbered(columns.key(swayed, rows)).max() + 1
     deterministic = _is_deterministic(batch, columns, rows, swayed)
-    return Whole(swayed, deterministic, bool(states <= min(SMALL, len(rows) / 6)))
+    return Whole(swayed, deterministic, bool(states <= min(SMALL, len(rows) / 6)), deterministic and _pays_alike(batch, columns, rows, swayed))

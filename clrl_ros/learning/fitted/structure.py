@@ -14,6 +14,7 @@ from clrl_ros.learning.schema import group_of
 from clrl_ros.learning.transition import Floats
 
 MAX_PAIRED_PARTS = 8
+MAX_TRENDS = 8
 
 
 class Structure:
@@ -43,7 +44,7 @@ class Structure:
             for inside in columns[CONTEXT][: batch.size] == np.arange(self.contexts)[:, None]
         ]
         self.whole = whole_state(batch, columns, since)
-        self.deterministic = self.whole.deterministic
+        self.deterministic = self.whole.exact
         self.tables: dict[Table, str] = {}
         self._add_roots()
         self._add_causes()
@@ -60,6 +61,7 @@ class Structure:
     def trends(self, grown: list[Table]) -> dict[Table, str]:
         """A trend along each finely graded quantity that some table looks at."""
         names = {name for table in [*self.tables, *grown] for name in table.grid.names}
+        names.update(self.whole.variables if len(self.whole.variables) <= MAX_TRENDS else ())
         sources = sorted({name.partition(' from ')[0] for name in names})
         return {
             table._replace(trend=True): f'trend {name} {len(table.parts)}'
@@ -121,7 +123,8 @@ class Structure:
             names = {name for grid, *_ in tables if grid.applies(context) for name in grid.names}
             whole = self.whole
             within = not causes.certain or set(causes.variables) <= set(whole.variables)
-            if whole.deterministic or (whole.small and within) or not causes.variables:
+            wanted = whole.deterministic or (whole.small and within) or not causes.variables
+            if wanted and (self.columns[CONTEXT] == context).any():
                 names.update(whole.variables)
             found = self.lexicon.finest(self.lexicon.resolve(names - {CONTEXT}, context))
             grids.append(Grid(((CONTEXT, context),), tuple(sorted(found))))
