@@ -11,7 +11,9 @@ endif
 
 # The wheels' start-up hook leaves this behind, and it breaks the Python of any other venv.
 unexport _ROS_WHEELS_BOOTSTRAP_COMPLETE
-INSTALL := $(VENV)/bin/python -m pip install --quiet --disable-pip-version-check
+# Compiling every module takes longer than the demo, which compiles what it uses.
+unexport PYTHONDONTWRITEBYTECODE
+INSTALL := $(VENV)/bin/python -m pip install --quiet --disable-pip-version-check --no-compile
 
 .PHONY: demo faults test lint venv
 
@@ -44,4 +46,5 @@ endif
 
 $(VENV)/with-extras: $(BASE)
 	$(INSTALL) --editable '.[bags,dask,gym,hexapod,lint,test]'
+	$(VENV)/bin/python -m compileall -qq -j 0 $(VENV)/lib clrl_ros || true
 	touch $@
