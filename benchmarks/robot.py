@@ -137,7 +137,7 @@ def time_bridge(folder, seconds):
     from harness import Ros, values_of
     from sensor_msgs.msg import Imu
 
-    for wait in (True, False):
+    for wait, algorithm in [(True, 'fitted_cl'), (False, 'fitted_cl'), (False, 'q')]:
         with Ros(folder) as ros:
             sections = {'period': 0.02, 'sensors': {'scan': {'wait': wait}}}
             robot = write_robot(folder, features=busy_features(), **sections)
@@ -145,7 +145,7 @@ def time_bridge(folder, seconds):
             stream(ros, 'imu', Imu(), 400)
             ros.listen('cmd_vel', Twist)
             observations = ros.listen('observation', DiagnosticArray)
-            ros.start('learner')
+            ros.start('learner', algorithm=algorithm)
             bridge = ros.start('robot_bridge', robot=robot, autostart=True)
             ros.wait_until(lambda seen=observations: len(seen) > 100)
             observations.clear()
@@ -154,7 +154,7 @@ def time_bridge(folder, seconds):
             load = (cpu_seconds(bridge.pid) - began) / seconds
             steps = {v['step'] for v in map(values_of, observations) if 'applied' in v}
             print(
-                f'scan with wait: {wait}: {len(steps) / seconds:.1f} steps a second, '
+                f'wait: {wait}, {algorithm}: {len(steps) / seconds:.1f} steps a second, '
                 f'{load:.0%} of a core, {megabytes(bridge.pid):.0f} MB'
             )
 
