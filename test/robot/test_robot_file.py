@@ -1,5 +1,7 @@
 import copy
 import re
+import subprocess
+import sys
 
 import pytest
 import yaml
@@ -157,11 +159,14 @@ def test_an_action_stops_the_topics_that_it_leaves_alone(tmp_path):
 
 
 @pytest.mark.parametrize(('parts', 'size'), [(200, 1), (12, 600)])
-def test_parts_that_multiply_past_a_limit_are_refused(tmp_path, parts, size):
+def test_parts_that_multiply_past_a_limit_are_refused_within_caps(tmp_path, parts, size):
     command = {'topic': 'out', 'type': 'std_msgs/ByteMultiArray', 'message': {'data': [0] * size}}
     actions = {f'p{part}={value}': command for part in range(parts) for value in 'ab'}
-    with pytest.raises(InputError, match='past the limit'):
-        load_robot(write_robot(tmp_path, actions=actions, stop=command))
+    path = write_robot(tmp_path, actions=actions, stop=command)
+    capped = 'ulimit -d 500000 -t 10; OPENBLAS_NUM_THREADS=1 exec "$0" -c "$1" "$2"'
+    load = 'import sys, clrl_ros.robot.robot_file as file; file.load_robot(sys.argv[1])'
+    done = subprocess.run(['bash', '-c', capped, sys.executable, load, path], capture_output=True)
+    assert b'past the limit' in done.stderr.splitlines()[-1]
 
 
 def test_bins_past_the_limit_of_features_are_refused(tmp_path):
