@@ -44,7 +44,9 @@ def _table(results: Results, entry: Callable[[str, list[dict]], str]) -> str:
     rows.append(['---'] + ['---:'] * len(algorithms))
     for task in tasks:
         runs = [results.get((task, algorithm)) for algorithm in algorithms]
-        rows.append([TASKS[task].title, *(entry(task, seeds) if seeds else '' for seeds in runs)])
+        rows.append(
+            [TASKS[task].title, *(entry(task, seeds) if seeds else 'not run' for seeds in runs)]
+        )
     return '\n'.join(f'| {" | ".join(row)} |' for row in rows)
 
 
