@@ -1,9 +1,10 @@
 """Settings declared once, from which ROS parameters, CLI flags, checks and docs are made."""
 
 import math
+import sys
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, fields
-from numbers import Integral, Real
+from numbers import Real
 from typing import Any, TypeVar
 
 from clrl_ros.errors import InputError, quoted, unknown
@@ -33,16 +34,16 @@ class Declaration:
                 expected = 'text' if kind is str else 'true or false'
                 raise InputError(f'{name} must be {expected}, not {quoted(value)}')
             return kind(value)
-        whole = isinstance(value, Integral)
         if isinstance(value, bool) or not isinstance(value, Real):
             raise InputError(f'{name} must be a number, not {quoted(value)}')
-        if not (self.low <= value <= self.high and (whole or math.isfinite(value))):  # type: ignore[operator]
+        number: Any = value
+        if not self.low <= number <= self.high or abs(number) > sys.float_info.max:
             raise InputError(
                 f'{name} must be from {self.low:,} to {self.high:,}, not {quoted(value)}'
             )
-        if kind is int and not whole and not float(value).is_integer():
+        if kind is int and number % 1:
             raise InputError(f'{name} must be a whole number, not {quoted(value)}')
-        return kind(value)  # type: ignore[arg-type]
+        return kind(number)
 
 
 def setting(

@@ -21,6 +21,16 @@ Arrays = dict[str, NDArray[Any]]
 PathLike = str | os.PathLike[str]
 
 
+def to_json(data: object) -> NDArray[np.uint8]:
+    """Plain data as an array of JSON text."""
+    return np.frombuffer(json.dumps(data).encode(), np.uint8)
+
+
+def from_json(array: NDArray[Any]) -> Any:
+    """The reverse of `to_json`."""
+    return json.loads(array.tobytes())
+
+
 class CheckpointError(InputError):
     """A checkpoint cannot be read, written or used."""
 
@@ -35,7 +45,7 @@ class Checkpoint:
     def write(self, path: PathLike) -> None:
         """Replace the file atomically: a crash or a full disk leaves the previous one whole."""
         path = Path(path).expanduser().resolve()
-        header = np.frombuffer(json.dumps({'format': FORMAT, **self.header}).encode(), np.uint8)
+        header = to_json({'format': FORMAT, **self.header})
         contents: dict[str, Any] = {'header': header, **self.arrays}
         _check_size(path, sum(array.nbytes + 256 for array in contents.values()))
         partial = path.with_name(f'.{path.name}.{uuid.uuid4().hex}.partial')
@@ -61,7 +71,7 @@ class Checkpoint:
                 _check_size(path, sum(member.file_size for member in archive.infolist()))
             with np.load(path, allow_pickle=False) as archive:
                 arrays = dict(archive)
-            header = json.loads(arrays.pop('header').tobytes())
+            header = from_json(arrays.pop('header'))
             version = header.pop('format')
         except CheckpointError:
             raise

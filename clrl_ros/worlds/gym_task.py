@@ -90,7 +90,10 @@ class GymTask(World):
         names, self._encoders = [], []
         for space, name, path in _leaves(self.env.observation_space, 'obs', ()):
             features, encode = _encoder(
-                space, name, settings.bins, lambda path=path: self._calibrate(path)  # type: ignore[misc]
+                space,
+                name,
+                settings.bins,
+                lambda path=path: self._calibrate(path),  # type: ignore[misc]
             )
             names += features
             self._encoders.append((path, encode))

@@ -4,31 +4,26 @@ These tests never use learned values, in which a slow distractor would confirm i
 hindsight: what is sensed just after a rare event tells its cause sooner than what came before.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from functools import cached_property
-from itertools import combinations
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from clrl_ros.learning.fitted.candidates import Candidate, candidates_of, screen_of, search_rows
 from clrl_ros.learning.fitted.evidence import Screen, centred, log_odds
 from clrl_ros.learning.fitted.experience import Batch
 from clrl_ros.learning.fitted.keys import crossed, numbered
 from clrl_ros.learning.fitted.reading import CONTEXT, Columns
-from clrl_ros.learning.fitted.variables import Variable
 from clrl_ros.learning.transition import Floats, Ints
 
 MAX_CAUSES = 4
-MAX_PAIRED = 6
-"""Variables are tried in pairs within groups of up to this many."""
 SHORTLIST = 3
 SUBSTANTIAL = 0.05
 BAR = 2.0
 STICKY = 0.06
-SEARCH_CELLS = 16_000_000
-
-Candidate = tuple[str, ...]
+"""A variable may be a context if it leaves each of its values less often than this."""
 
 
 class Causes(NamedTuple):
@@ -36,32 +31,6 @@ class Causes(NamedTuple):
 
     variables: tuple[str, ...] = ()
     certain: bool = False
-
-
-def candidates_of(variables: Sequence[Variable]) -> list[Candidate]:
-    """Each variable alone, and pairs that describe one thing."""
-    related: dict[tuple[str, str], list[str]] = {}
-    for variable in variables:
-        if variable.kind != 'cut' and 2 < len(variable.labels) <= 12:
-            related.setdefault((variable.group, variable.kind), []).append(variable.name)
-    groups = [names for names in related.values() if len(names) <= MAX_PAIRED]
-    return [(item.name,) for item in variables] + [p for g in groups for p in combinations(g, 2)]
-
-
-def screen_of(candidates: Sequence[Candidate], columns: Columns, rows: Ints) -> Screen:
-    """Screen some observations by the candidates."""
-    splits = []
-    for first, *others in candidates:
-        split = columns.sample(first, rows)
-        for name in others:
-            split = crossed(split, columns.sample(name, rows)).astype(np.uint16)
-        splits.append(split)
-    return Screen(splits)
-
-
-def search_rows(rows: Ints, columns: Columns) -> Ints:
-    """The latest rows, as many as a search over all features can afford."""
-    return rows[-max(2_000, SEARCH_CELLS // (2 * len(columns.observations) + 500)) :]
 
 
 def _standardised(events: Iterable[NDArray[Any]]) -> list[Floats]:
@@ -140,7 +109,7 @@ def infer_context(batch: Batch, columns: Columns, weights: Floats) -> list[str]:
     search = Hindsight(batch, columns, np.flatnonzero(~batch.terminated), weights)
     variables, slow = columns.lexicon.variables, []
     for name, item in variables.items() if len(search.rows) > 100 else ():
-        if item.kind == 'sensed' and len(item.labels) <= 7 and f'{name} from 1' not in variables:
+        if item.kind == 'sensed' and len(item.labels) <= 7 and not item.graded:
             before = columns.sample(name, search.rows)
             changed = before != columns.sample(name, search.rows + batch.size)
             cells = numbered(before)

@@ -1,92 +1,104 @@
 """How much untried ground lies beyond each action, planned on the transitions seen."""
 
+from dataclasses import dataclass
+from typing import Any
+
 import numpy as np
+from numpy.typing import NDArray
 
 from clrl_ros.learning.checkpoint import Arrays
-from clrl_ros.learning.transition import Bits, Floats
+from clrl_ros.learning.fitted.keys import Keys
+from clrl_ros.learning.transition import Bits, Floats, Ints
 
 REACH = 0.95
-EDGES_PER_STEP = 1_500
+FAMILIAR, FAMILIAR_IF_EXACT = 3.0, 0.01
+"""The tries after which an action's novelty has fallen to a quarter."""
+WORK_PER_STEP = 1_500
+MAX_WORK = 100_000
+"""Larger graphs are planned on at refits only."""
+
+_BY_STATE = {'tries': 0, 'fresh': 0, 'ahead': 0, 'legal': True}
+_BY_MOVE = {'pairs': 0, 'targets': 0, 'weights': 1}
 
 
-def _enlarged(array: np.ndarray, fill: float) -> np.ndarray:
-    return np.concatenate([array, np.full((len(array) // 2 + 64, *array.shape[1:]), fill, array.dtype)])
-
-
+@dataclass
 class Curiosity:
     """Novelty is 1 for an untried action, less for one that leads to such, and 0 once all is known.
 
-    Row 0 stands for the end of an episode. `retry` is the share of novelty that survives a try.
+    Row 0 stands for the end of an episode. The arrays may be longer than what they hold.
     """
 
-    FIELDS = ('states', 'tries', 'fresh', 'legal', 'ahead', 'pairs', 'targets', 'weights', 'retry')
+    states: Keys
+    tries: Floats
+    fresh: NDArray[np.float32]
+    """The tries since the last refit."""
+    ahead: Floats
+    legal: Bits
+    pairs: Ints
+    targets: Ints
+    weights: Floats
+    familiar: Floats
 
-    def __init__(self, arrays: Arrays) -> None:
-        self._rows = {key: row for row, key in enumerate(arrays['states'].tolist())}
-        self.tries, self.fresh, self.legal, self.ahead = (
-            arrays[name].copy() for name in ('tries', 'fresh', 'legal', 'ahead')
-        )
-        self._pairs, self._targets, self._weights = (
-            arrays[name].copy() for name in ('pairs', 'targets', 'weights')
-        )
-        self._edges, self.retry = len(self._pairs), float(arrays['retry'])
+    def __post_init__(self) -> None:
+        self._rows = dict(zip(self.states.tolist(), range(len(self.states))))
+        self._moves = len(self.pairs)
 
     @classmethod
-    def of(
-        cls,
-        states: np.ndarray,
-        legal: Bits,
-        pairs: np.ndarray,
-        targets: np.ndarray,
-        weights: Floats,
-        retry: float,
+    def plan(
+        cls, states: Keys, legal: Bits, pairs: Ints, targets: Ints, weights: Floats, exact: bool
     ) -> 'Curiosity':
         """Plan on weighted moves from `state * actions + action` to a state, or to -1, the end."""
-        legal = np.concatenate([np.zeros_like(legal[:1]), legal])
+        legal = np.concatenate([np.zeros((1, legal.shape[1]), bool), legal])
         moves, index = np.unique(pairs * len(legal) + targets + 1, return_inverse=True)
-        pairs, weights = moves // len(legal) + legal.shape[1], np.bincount(index, weights)
-        tries = np.bincount(pairs, weights, legal.size).reshape(legal.shape)
+        pairs, weights = moves // len(legal) + legal.shape[1], 1.0 * np.bincount(index, weights)
         curiosity = cls(
-            {
-                'states': np.concatenate([np.zeros(1, np.uint64), states]),
-                'tries': tries,
-                'fresh': np.zeros(legal.shape, np.float32),
-                'legal': legal,
-                'ahead': np.zeros(legal.shape),
-                'pairs': pairs,
-                'targets': moves % len(legal),
-                'weights': weights,
-                'retry': np.array(retry),
-            }
+            np.concatenate([np.zeros(1, np.uint64), states]),
+            1.0 * np.bincount(pairs, weights, legal.size).reshape(legal.shape),
+            np.zeros(legal.shape, np.float32),
+            np.zeros(legal.shape),
+            legal,
+            pairs,
+            moves % len(legal),
+            weights,
+            np.array(FAMILIAR_IF_EXACT if exact else FAMILIAR),
         )
         for _ in range(int(np.clip(1e6 / (legal.size + len(moves)), 3, 40))):
             curiosity.sweep()
         return curiosity
 
+    @classmethod
+    def blank(cls, actions: int) -> 'Curiosity':
+        """Nothing tried yet."""
+        none: Any = np.zeros(0, np.intp)
+        legal = np.zeros((0, actions), bool)
+        return cls.plan(none.astype(np.uint64), legal, none, none, none, exact=False)
+
     def arrays(self) -> Arrays:
-        """The whole state."""
-        rows, edges = len(self._rows), self._edges
+        """The arguments that make this plan again."""
         return {
             'states': np.array(list(self._rows), np.uint64),
-            **{name: getattr(self, name)[:rows] for name in ('tries', 'fresh', 'legal', 'ahead')},
-            'pairs': self._pairs[:edges],
-            'targets': self._targets[:edges],
-            'weights': self._weights[:edges],
-            'retry': np.array(self.retry),
+            **{name: getattr(self, name)[: len(self._rows)] for name in _BY_STATE},
+            **{name: getattr(self, name)[: self._moves] for name in _BY_MOVE},
+            'familiar': self.familiar,
         }
+
+    def _enlarge(self, fills: dict[str, Any]) -> None:
+        for name, fill in fills.items():
+            array = getattr(self, name)
+            more = np.full((len(array) // 2 + 64, *array.shape[1:]), fill, array.dtype)
+            setattr(self, name, np.concatenate([array, more]))
 
     def row(self, state: int) -> int:
         """The row of a state, which is added if it is new."""
         row = self._rows.setdefault(state, len(self._rows))
         if row == len(self.tries):
-            self.tries, self.fresh = _enlarged(self.tries, 0), _enlarged(self.fresh, 0)
-            self.ahead, self.legal = _enlarged(self.ahead, 0), _enlarged(self.legal, True)
+            self._enlarge(_BY_STATE)
         return row
 
     def novelty(self, rows: int | slice) -> Floats:
         """The novelty of each action."""
-        new = (self.retry / (self.retry + self.tries[rows])) ** 2
-        return new + (1 - new) * self.ahead[rows]  # type: ignore[no-any-return]
+        new = np.square(self.familiar / (self.familiar + self.tries[rows]))
+        return new + (1 - new) * self.ahead[rows]
 
     def untried(self) -> int:
         """The number of legal actions not yet tried in the known states."""
@@ -98,23 +110,21 @@ class Curiosity:
         row, target = self.row(state), 0 if after is None else self.row(after)
         if legal is not None and target:
             self.legal[target] = legal
-        if self._edges == len(self._pairs):
-            self._pairs, self._targets = _enlarged(self._pairs, 0), _enlarged(self._targets, 0)
-            self._weights = _enlarged(self._weights, 1)
-        self._pairs[self._edges] = row * self.tries.shape[1] + action
-        self._targets[self._edges] = target
-        self._edges += 1
+        if self._moves == len(self.pairs):
+            self._enlarge(_BY_MOVE)
+        self.pairs[self._moves] = row * self.tries.shape[1] + action
+        self.targets[self._moves] = target
+        self._moves += 1
         self.tries[row, action] += 1
         self.fresh[row, action] += 1
-        work = self._edges + len(self._rows) * self.tries.shape[1]
-        if self._edges % (2 + work // EDGES_PER_STEP) == 0:
+        work = self._moves + len(self._rows) * self.tries.shape[1]
+        if work < MAX_WORK and self._moves % (2 + work // WORK_PER_STEP) == 0:
             self.sweep()
 
     def sweep(self) -> None:
         """Pass novelty one move further back."""
-        rows, edges = slice(len(self._rows)), slice(self._edges)
+        rows, moves = slice(len(self._rows)), slice(self._moves)
         best = np.asfortranarray(self.novelty(rows) * self.legal[rows]).max(1)
-        tries = self.tries[rows]
-        arriving = self._weights[edges] * best[self._targets[edges]]
-        sums = np.bincount(self._pairs[edges], arriving, tries.size).reshape(tries.shape)
+        tries, arriving = self.tries[rows], self.weights[moves] * best[self.targets[moves]]
+        sums = np.bincount(self.pairs[moves], arriving, tries.size).reshape(tries.shape)
         self.ahead[rows] = REACH * sums / (tries + 1e-9)

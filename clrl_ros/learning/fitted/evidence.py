@@ -79,7 +79,7 @@ def log_odds(errors: Floats, weights: Floats, cells: Ints, split: NDArray[Any]) 
         return 0.0
 
     def null(hits: Floats, misses: Floats) -> Floats:
-        return hits * np.log(p) + misses * np.log1p(-p)  # type: ignore[no-any-return]
+        return hits * np.log(p) + misses * np.log1p(-p)
 
     a, b = _CONCENTRATIONS * scale * p, _CONCENTRATIONS * scale * (1 - p)
     gains = proper * (betaln(a + hits, b + misses) - betaln(a, b) - null(hits, misses))
@@ -117,7 +117,9 @@ class Screen:
         ends = np.cumsum(np.bincount(cells))
         members = sparse.csr_array(
             (
-                np.concatenate([weights[order], (weights * errors / variance[cells] ** 0.5)[order]]),
+                np.concatenate(
+                    [weights[order], (weights * errors / variance[cells] ** 0.5)[order]]
+                ),
                 np.tile(rows[order], 2),
                 np.concatenate([[0], ends, ends + len(rows)]),
             ),
@@ -128,4 +130,4 @@ class Screen:
         spread = np.maximum(counts * (1 - counts / total[:, None].astype(np.float32)), 0)
         cost, squared = np.log1p(spread / _SHRINKAGE), sums * sums
         whole = (squared / (counts + _SHRINKAGE)).sum(0) - 0.5 * cost.sum(0)
-        return np.bincount(self.owner, whole), squared / (spread + 1) - cost
+        return np.bincount(self.owner, whole).astype(float), squared / (spread + 1) - cost

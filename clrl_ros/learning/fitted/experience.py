@@ -1,13 +1,15 @@
 """The bounded store of transitions."""
 
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from clrl_ros.learning.fitted.keys import crossed
 from clrl_ros.learning.schema import Schema
 from clrl_ros.learning.transition import Bits, Ints, Transition
+
+MAX_SAMPLED = 200
 
 Records = NDArray[np.void]
 
@@ -40,9 +42,19 @@ class Experience:
 
     def replace(self, records: Records) -> None:
         """Store just these records."""
+        if records.dtype != self.dtype:
+            raise ValueError('the experience does not match the schema')
         self._size = len(records)
         self._buffer = np.zeros(self._size + self._size // 2 + 256, self.dtype)
         self._buffer.view(np.uint8)[: records.nbytes] = records.view(np.uint8)
+
+    def keep(self, kept: Bits) -> None:
+        """Drop those of the oldest records that are not marked."""
+        if kept.all():
+            return
+        rows = self.records.view(np.uint8).reshape(self._size, -1)
+        kept = np.pad(kept, (0, self._size - len(kept)), constant_values=True)
+        self.replace(rows[kept].view(self.dtype).ravel())
 
     def add(self, step: int, transition: Transition) -> None:
         """Store a transition. Its own legal mask is the one that the previous one ended on."""
@@ -91,7 +103,18 @@ class Batch:
         packed = np.concatenate([self.records['before'], self.records['after']])
         return np.unpackbits(packed.T.copy(), axis=0, count=len(self.schema.features))
 
-    def legal(self, field: str, rows: Any) -> Bits:
+    def samples(self, size: int) -> dict[str, Ints]:
+        """Up to `size` records, spread over time, of each of the schema's commonest contexts."""
+        bits = self.observations[self.schema.context_bits, : self.size]
+        cells, found = np.zeros(self.size, np.intp), {}
+        for bit in bits:
+            cells = crossed(cells, bit)
+        for cell in np.argsort(-np.bincount(cells), kind='stable')[:MAX_SAMPLED]:
+            rows = np.flatnonzero(cells == cell)
+            found[self.schema.context_label(bits[:, rows[0]] > 0)] = rows[:: -(-len(rows) // size)]
+        return dict(sorted(found.items()))
+
+    def legal(self, field: str, rows: Ints | slice = slice(None)) -> Bits:
         """The masks `legal` or `next_legal` of some records."""
         packed = self.records[field][rows]
         return np.unpackbits(packed, axis=1, count=len(self.schema.actions)).view(bool)

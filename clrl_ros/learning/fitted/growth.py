@@ -5,28 +5,30 @@ from typing import NamedTuple
 
 import numpy as np
 
-from clrl_ros.learning.fitted.causes import candidates_of, screen_of, search_rows
+from clrl_ros.learning.fitted.candidates import candidates_of, screen_of, search_rows
 from clrl_ros.learning.fitted.evidence import centred, held_out_gain, log_odds
 from clrl_ros.learning.fitted.experience import Batch
 from clrl_ros.learning.fitted.keys import crossed, examples
-from clrl_ros.learning.fitted.reading import CONTEXT, MAX_CONTEXTS, Columns
-from clrl_ros.learning.fitted.tables import Actions, Grid, Table
+from clrl_ros.learning.fitted.reading import CONTEXT, MAX_CONTEXTS
+from clrl_ros.learning.fitted.structure import Structure
+from clrl_ros.learning.fitted.tables import MAX_TABLE, Grid, Table
 from clrl_ros.learning.transition import Floats, Ints
 
 ROUNDS = 5
 SHORTLIST = 10
-MAX_PARENTS = 40
+MAX_PARENTS = 24
+GUESSES = 8
+"""Random variables tried as parents, for pairs of which neither tells anything alone."""
 MAX_ORDER = 8
-MAX_TABLE = 320
-"""A table with more weights than this is left to the memory."""
-BAR = 2.0
-NOVEL_STATE = 3.0
+MAX_SCREENED = 2_000_000
+BAR, NEW_STATE_BAR = 2.0, 3.0
+"""Log odds beyond the number of rivals; more for a new variable that no action depends on."""
 SUBSTANTIAL = 0.003
 BLOCKS = 5
 
 
 class Proposal(NamedTuple):
-    """A table that refines a parent, the log of the number of its rivals, and its Gaussian score."""
+    """A table that refines a parent, its Gaussian score, and the log of its number of rivals."""
 
     score: float
     cost: float
@@ -37,135 +39,147 @@ class Proposal(NamedTuple):
 class Growth:
     """A search on the standardised errors that the tables leave before the memory has its say."""
 
-    def __init__(
-        self, batch: Batch, columns: Columns, actions: Actions, errors: Floats, weights: Floats
-    ) -> None:
-        self.columns, self.actions, lexicon = columns, actions, columns.lexicon
-        self.rows = search_rows(np.arange(batch.size), columns)
+    def __init__(self, batch: Batch, structure: Structure, errors: Floats, weights: Floats) -> None:
+        self.columns, self.actions, lexicon = (
+            structure.columns,
+            structure.actions,
+            structure.lexicon,
+        )
+        self.rows = search_rows(np.arange(batch.size), self.columns)
         self.action = batch.action[self.rows]
         self.errors, self.weights = errors[self.rows], weights[self.rows]
-        self.candidates = candidates_of([v for v in lexicon.variables.values() if v.name not in lexicon.context or len(lexicon.contexts) == MAX_CONTEXTS])
-        self.candidates += [(name,) for name in (CONTEXT, *lexicon.focus)]
-        self.screen = screen_of(self.candidates, columns, self.rows)
-
-    def cells(self, table: Table) -> tuple[Ints, Ints]:
-        """The searched rows that a table covers, and the numbered weight that each one uses."""
-        inside, cells = table.grid.cells(self.columns, self.rows)
-        return inside, crossed(cells, self.actions.levels(table.parts)[self.action[inside]])
-
-    def size(self, table: Table) -> int:
-        """The number of weights that a table needs."""
-        return int(self.cells(table)[1].max(initial=-1)) + 1
+        covered = lexicon.context if len(lexicon.contexts) < MAX_CONTEXTS else []
+        variables = [item for name, item in lexicon.variables.items() if name not in covered]
+        self.candidates = candidates_of(variables) + [(name,) for name in (CONTEXT, *lexicon.focus)]
+        self._sensed = [item.name for item in variables if item.kind == 'sensed']
+        self._users: dict[str, list[int]] = {}
+        for index, names in enumerate(self.candidates):
+            for name in names:
+                self._users.setdefault(name, []).append(index)
+        self.screen = screen_of(self.candidates, self.columns, self.rows)
 
     def holds(self, table: Table) -> bool:
-        """Whether each variable of a table that is left to the memory still tells something."""
-        grid, parts, _ = table
-        for name in grid.variables:
-            rest = Table(Grid(grid.guard, tuple(v for v in grid.variables if v != name)), parts)
-            if self._margin(Proposal(0, -BAR, rest, table)) <= 0:
-                return False
-        return self.size(table) > MAX_TABLE
+        """Whether a table is left to the memory, and each of its variables still matters."""
+        guard, variables = table.grid
+        rests = [Grid(guard, tuple(v for v in variables if v != name)) for name in variables]
+        return self._size(table) > MAX_TABLE and all(
+            self._margin(Proposal(0, -BAR, Table(rest, table.parts), table)) > 0 for rest in rests
+        )
 
-    def grow(self, tables: list[Table], remembered: list[Table], room: int, rng: np.random.Generator) -> list[Table]:
+    def grow(
+        self, tables: list[Table], memory: list[Grid], room: int, rng: np.random.Generator
+    ) -> list[Table]:
         """New tables with at most `room` weights in all, not counting those left to the memory."""
-        grown: list[Table] = []
-        parents = list(dict.fromkeys(self._parents([*tables, *remembered])))
-        roots = [parent for parent in parents if parent.grid == Grid() and len(parent.parts) < 2]
-        others = [parent for parent in parents if parent not in roots]
-        parents = roots + [others[i] for i in rng.permutation(len(others))[:MAX_PARENTS]]
+        known, grown = set(tables), list[Table]()
+        roots = self.actions.tables(Grid())
+        others = [t for t in self._parents([*tables, *map(Table, memory)]) if t not in roots]
+        parents = roots + [others[index] for index in rng.permutation(len(others))[:MAX_PARENTS]]
+        if len(self._sensed) <= GUESSES**2:
+            for name in rng.permutation(self._sensed)[:GUESSES].tolist():
+                parents.append(Table(Grid((), (name,)), (int(rng.integers(len(roots) - 1)),)))
         rivals = len(parents)
         for _ in range(ROUNDS):
-            known = {*tables, *grown}
             used = {name for table in known for name in table.grid.names}
+            familiar = np.array([used.issuperset(names) for names in self.candidates])
             proposals = [
                 proposal
                 for parent in parents
-                for proposal in self._proposals(parent, used, rivals)
+                for proposal in self._proposals(parent, familiar, rivals)
                 if proposal.table not in known and proposal.score > 2 * proposal.cost
             ]
-            shortlist = sorted(proposals, key=lambda p: 2 * p.cost - p.score)[:SHORTLIST]
+            shortlist = sorted(proposals, key=lambda item: 2 * item.cost - item.score)[:SHORTLIST]
             accepted = []
-            margins = [(self._margin(proposal), proposal) for proposal in shortlist]
-            for margin, proposal in sorted(margins, reverse=True):
+            for margin, proposal in sorted(((self._margin(p), p) for p in shortlist), reverse=True):
                 table = proposal.table
+                # An accepted table takes its share of the errors, so the rest are judged again.
                 if margin > 0 and table not in known and self._margin(proposal) > 0:
-                    family = [t for t in dict.fromkeys([table, Table(table.grid)]) if t not in known]
-                    size = sum(size for size in map(self.size, family) if size <= MAX_TABLE)
+                    family = sorted({table, Table(table.grid)} - known)
+                    size = sum(size for size in map(self._size, family) if size <= MAX_TABLE)
                     if size <= room:
-                        inside, cells = self.cells(table)
-                        self.errors[inside] = centred(
-                            self.errors[inside], self.weights[inside], cells, 0.5
-                        )
+                        inside, cells = self._cells(table)
+                        errors, weights = self.errors[inside], self.weights[inside]
+                        self.errors[inside] = centred(errors, weights, cells, 0.5)
                         room -= size
                         known.update(family)
                         accepted += family
             if not accepted:
                 break
             grown += accepted
-            parents = list(dict.fromkeys([*self._parents(accepted), *roots]))
+            parents = [*roots, *self._parents(accepted)]
         return grown
 
-    def _parents(self, tables: Iterable[Table]) -> Iterator[Table]:
-        """Each table with and without each part of the action, and single views less a condition."""
-        for grid, parts, _ in tables:
-            yield from (Table(grid, parts), Table(grid))
-            if len(self.actions.parts) == 1:
-                yield Table(grid, (0,))
-            if len(grid.guard) > 1 and not grid.variables:
-                for condition in grid.guard:
-                    yield Table(Grid(tuple(c for c in grid.guard if c != condition)), parts)
+    def _cells(self, table: Table) -> tuple[Ints, Ints]:
+        """The searched rows that a table covers, and the numbered weight that each one uses."""
+        inside, cells = table.grid.cells(self.columns, self.rows)
+        return inside, crossed(cells, self.actions.levels(table.parts)[self.action[inside]])
 
-    def _proposals(self, parent: Table, used: set[str], rivals: int) -> Iterator[Proposal]:
+    def _size(self, table: Table) -> int:
+        return int(self._cells(table)[1].max(initial=-1)) + 1
+
+    def _parents(self, tables: Iterable[Table]) -> list[Table]:
+        """Each table with and without the action, and each single view less one condition."""
+        found = []
+        for grid, parts, _ in tables:
+            found += [Table(grid, parts), Table(grid)]
+            found += [Table(grid, (0,))] * (len(self.actions.parts) == 1)
+            for condition in grid.guard if len(grid.guard) > 1 and not grid.variables else ():
+                found.append(Table(Grid(tuple(c for c in grid.guard if c != condition)), parts))
+        return list(dict.fromkeys(found))
+
+    def _proposals(self, parent: Table, familiar: np.ndarray, rivals: int) -> Iterator[Proposal]:
         """The best tables and single views that add one candidate, or one part, to a parent."""
-        grid, screen = parent.grid, self.screen
-        inside, cells = self.cells(parent)
+        grid, (inside, cells) = parent.grid, self._cells(parent)
         size = cells.max(initial=0) + 1
-        if len(inside) < 2 * size + 2 or size * len(screen.owner) > 2_000_000:
+        if len(inside) < 2 * size + 2 or size * len(self.screen.owner) > MAX_SCREENED:
             return
         errors, weights = self.errors[inside], self.weights[inside]
-        for part in set(range(len(self.actions.parts))) - set(parent.parts):
+        for part in sorted(set(range(len(self.actions.parts))) - set(parent.parts)):
             finer = crossed(cells, self.actions.parts[part][self.action[inside]])
-            left = [weights @ centred(errors, weights, split) ** 2 for split in (cells, finer)]
-            score = (left[0] - left[1]) / (left[0] + 1e-9) * weights.sum() - 1.5 * (finer.max() + 1 - size)
+            before, after = (weights @ centred(errors, weights, c) ** 2 for c in (cells, finer))
+            score = (1 - after / (before + 1e-9)) * weights.sum() - 1.5 * (finer.max() + 1 - size)
             table = Table(grid, tuple(sorted((*parent.parts, part))))
             yield Proposal(score, np.log(rivals * len(self.actions.parts)), parent, table)
         if len(grid.names) >= MAX_ORDER:
             return
-        whole, single = screen.scores(inside, errors, weights, cells)
-        familiar = np.array([used.issuperset(names) for names in self.candidates])
-        cost = np.log(np.where(familiar, familiar.sum(), len(familiar)) * (rivals if grid.names else 2))
-        cost[[not set(names).isdisjoint(grid.names) for names in self.candidates]] = np.inf
-        cost += NOVEL_STATE * ~familiar * (not parent.parts)
+        whole, single = self.screen.scores(inside, errors, weights, cells)
+        choices = np.where(familiar, familiar.sum(), len(familiar)) * (rivals if grid.names else 2)
+        cost = np.log(choices) + NEW_STATE_BAR * ~familiar * (not parent.parts)
+        cost[[index for name in grid.names for index in self._users.get(name, ())]] = np.inf
         for index in np.argsort(2 * cost - whole, kind='stable')[:3]:
-            table = Table(Grid(grid.guard, tuple(self.columns.lexicon.finest(grid.crossed(*self.candidates[index]).variables))), parent.parts)
+            variables = self.columns.lexicon.finest([*grid.variables, *self.candidates[index]])
+            table = Table(Grid(grid.guard, variables), parent.parts)
             yield Proposal(whole[index], cost[index], parent, table)
+        yield self._single_view(parent, cells, single, cost)
 
-        views = grid.cells(self.columns, self.rows)[1]
-        by_view = np.zeros((views.max() + 1, single.shape[1]), np.float32)
-        np.add.at(by_view, views[examples(cells)], single)
+    def _single_view(self, parent: Table, cells: Ints, scores: Floats, cost: Floats) -> Proposal:
+        """The best of one view of the parent with one value of a candidate."""
+        screen, (inside, views) = self.screen, parent.grid.cells(self.columns, self.rows)
+        by_view = np.zeros((views.max() + 1, scores.shape[1]), np.float32)
+        np.add.at(by_view, views[examples(cells)], scores)
         cost = (cost + np.log(len(by_view) * screen.sizes))[screen.owner]
         view, mark = np.unravel_index((by_view - 2 * cost).argmax(), by_view.shape)
-        if cost[mark] < np.inf:
-            row = self.rows[inside[examples(views)[view]]]
-            guard = (*grid.guard, *((name, int(self.columns[name][row])) for name in grid.variables))
-            index = screen.owner[mark]
-            row = self.rows[(screen.splits[index] == screen.value[mark]).argmax()]
-            added = ((name, int(self.columns[name][row])) for name in self.candidates[index])
-            conditions = dict(sorted((*guard, *added)))
-            finest = self.columns.lexicon.finest(list(conditions))
-            table = Table(Grid(tuple((name, conditions[name]) for name in finest)), parent.parts)
-            narrow = Table(Grid(tuple(sorted(guard))), parent.parts)
-            yield Proposal(by_view[view, mark], cost[mark], narrow, table)
+
+        def values(names: Iterable[str], position: int) -> dict[str, int]:
+            return {name: int(self.columns[name][self.rows[position]]) for name in names}
+
+        narrow = values(parent.grid.names, inside[examples(views)[view]])
+        index = screen.owner[mark]
+        marked = int((screen.splits[index] == screen.value[mark]).argmax())
+        both = narrow | values(self.candidates[index], marked)
+        guard = tuple((name, both[name]) for name in self.columns.lexicon.finest(list(both)))
+        base = Table(Grid(tuple(sorted(narrow.items()))), parent.parts)
+        return Proposal(by_view[view, mark], cost[mark], base, Table(Grid(guard), parent.parts))
 
     def _margin(self, proposal: Proposal) -> float:
-        """By how much the count likelihood clears the bar; negative if the gain is trifling."""
-        inside, cells = self.cells(proposal.parent)
-        covered, finer = self.cells(proposal.table)
+        """By how much the count likelihood clears the bar; negative if the gain does not last."""
+        inside, cells = self._cells(proposal.parent)
+        covered, finer = self._cells(proposal.table)
         split = np.zeros(len(self.rows), np.intp)
         split[covered] = finer + 1
-        errors, weights, split = self.errors[inside], self.weights[inside], split[inside]
-        errors, era = centred(errors, weights, cells), inside * BLOCKS // len(self.rows)
-        gain = held_out_gain(errors, weights, crossed(cells, split), era)
+        weights, split = self.weights[inside], split[inside]
+        errors = centred(self.errors[inside], weights, cells)
+        blocks = inside * BLOCKS // len(self.rows)
+        gain = held_out_gain(errors, weights, crossed(cells, split), blocks)
         if gain < max(SUBSTANTIAL * weights @ errors**2, 1e-4 * self.weights.sum()):
             return -1.0
         return log_odds(errors, weights, cells, split) - proposal.cost - BAR

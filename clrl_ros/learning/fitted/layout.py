@@ -1,119 +1,103 @@
-"""The experience as the tables see it: states, tried pairs, and the weights that each one uses."""
+"""Numbering the views and the weights of some tables, and the sparse maps between them."""
 
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Iterable
+from functools import cached_property
+from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import sparse
 
-from clrl_ros.learning.fitted.experience import Batch
-from clrl_ros.learning.fitted.keys import crossed, examples, numbered
-from clrl_ros.learning.fitted.reading import CONTEXT, Columns
-from clrl_ros.learning.fitted.tables import Actions, Grid, Table
-from clrl_ros.learning.transition import Bits, Floats, Ints
+from clrl_ros.learning.fitted.graph import Graph
+from clrl_ros.learning.fitted.keys import crossed, examples
+from clrl_ros.learning.fitted.reading import Columns
+from clrl_ros.learning.fitted.tables import MAX_TABLE, Actions, Grid, Table
+from clrl_ros.learning.transition import Floats, Ints
+
+_Block = tuple[Ints, Ints, Floats]
 
 
-def incidence(rows: list[Ints], columns: list[Ints], shape: tuple[int, int], data: Any = None) -> Any:
-    """The sparse matrix with ones at the listed places."""
-    at = np.concatenate(rows), np.concatenate(columns)
-    return sparse.csr_array((np.ones(len(at[0])) if data is None else np.concatenate(data), at), shape)
+def _matrix(blocks: Iterable[_Block], shape: tuple[int, int]) -> Any:
+    rows, columns, entries = map(np.concatenate, zip(*blocks))
+    return sparse.csr_array((entries, (rows, columns)), shape)
 
 
-class Graph:
-    """The states that the memory tells apart, and the transitions between them.
+class Views(NamedTuple):
+    """A grid's first view, its view of each state (-1 for none), and an observation of each."""
 
-    A *pair* is a state with an action tried there. A *node* is a next state with its legal mask.
-    """
-
-    def __init__(self, batch: Batch, columns: Columns, memory: Sequence[Grid]) -> None:
-        state = np.zeros(columns.size, np.intp)
-        self.states = 0
-        for grid in memory:
-            inside = np.flatnonzero(columns[CONTEXT] == grid.guard[0][1])
-            cells = numbered(columns.key(grid.variables, inside))
-            state[inside] = self.states + cells
-            self.states += cells.max(initial=-1) + 1
-        self.example = examples(state)
-        self.context = columns[CONTEXT][self.example].astype(np.intp)
-        self.pair = crossed(state[: batch.size], batch.action)
-        first = examples(self.pair)
-        self.pair_state, self.pair_action = state[first], batch.action[first]
-        self.node = state[batch.size :]
-        self.node_state = np.arange(self.states)
-        self.node_legal: Bits | None = None
-        masks = batch.records['next_legal']
-        if masks.min() < 255:
-            for byte in masks.T:
-                self.node = crossed(self.node, byte)
-            first = examples(self.node)
-            self.node_state = state[batch.size + first]
-            self.node_legal = batch.legal('next_legal', first)
-
-    def best(self, values: Floats) -> Floats:
-        """The highest value of a legal action at each node."""
-        if self.node_legal is not None:
-            values = np.where(self.node_legal, values[self.node_state], -np.inf)
-        return np.asfortranarray(values).max(1)  # type: ignore[no-any-return]
+    start: int
+    of_state: Ints
+    example: Ints
 
 
 class Layout:
-    """Numbers the views and the weights of some tables. Only what was tried has a weight."""
+    """Only what was tried has a weight. Add all tables before asking for a map."""
 
-    def __init__(
-        self, tables: Sequence[Table], graph: Graph, columns: Columns, actions: Actions
-    ) -> None:
-        self.tables, self.actions = list(tables), actions
-        self.views: dict[Grid, slice] = {}
-        view_of: dict[Grid, Ints] = {}
-        states, views, example = [], [], []
-        count = 0
-        for grid in dict.fromkeys(table.grid for table in tables):
-            inside, cells = grid.cells(columns, graph.example)
-            view_of[grid] = np.full(graph.states, -1)
-            view_of[grid][inside] = cells
-            states.append(inside)
-            views.append(count + cells)
-            example.append(graph.example[inside[examples(cells)]])
-            self.views[grid] = slice(count, count := count + len(example[-1]))
-        self.view_example = np.concatenate(example)
-        self.membership = incidence(states, views, (graph.states, count))
+    def __init__(self, graph: Graph, columns: Columns, actions: Actions) -> None:
+        self.graph, self.columns, self.actions = graph, columns, actions
+        self.views: dict[Grid, Views] = {}
+        self.spans: dict[Table, slice] = {}
+        self.size = self.view_count = 0
+        self._design: list[_Block] = []
+        self._spread: list[_Block] = []
+        self._reach: list[_Block] = []
 
-        self.spans: list[slice] = []
-        pairs, weights, slots, slot_weights, pair_gains, slot_gains = [], [], [], [], [], []
-        size = 0
-        for grid, parts, trend in tables:
-            levels, view, span = actions.levels(parts), view_of[grid][graph.pair_state], self.views[grid]
-            inside = np.flatnonzero(view >= 0)
-            view, level = view[inside], levels[graph.pair_action[inside]]
-            gain = np.ones(span.stop - span.start)
-            for name in grid.variables if trend else ():
-                gain *= np.take(columns.lexicon.levels(name), columns[name][self.view_example[span]])
-            owner = np.arange(len(gain)) * (not trend)
-            weight = crossed(owner[view], level)
-            first = examples(weight)
-            index = np.full((len(gain), levels.max() + 1), -1)
-            index[owner[view[first]], level[first]] = np.arange(len(first))
-            index = index[owner][:, levels].ravel()
-            slot = np.flatnonzero(index >= 0)
-            pairs.append(inside)
-            weights.append(size + weight)
-            pair_gains.append(gain[view])
-            slots.append(span.start * actions.size + slot)
-            slot_weights.append(size + index[slot])
-            slot_gains.append(gain[slot // actions.size])
-            self.spans.append(slice(size, size := size + len(first)))
-        self.design = incidence(pairs, weights, (len(graph.pair_state), size), pair_gains)
-        self._spread = incidence(slots, slot_weights, (count * actions.size, size), slot_gains)
+    def _views_of(self, grid: Grid) -> Views:
+        inside, cells = grid.cells(self.columns, self.graph.example)
+        of_state = np.full(self.graph.states, -1)
+        of_state[inside] = cells
+        return Views(self.view_count, of_state, self.graph.example[inside[examples(cells)]])
 
-    def variance_by_view(self, variances: Floats) -> NDArray[np.float64]:
-        """The same for variances."""
-        return (self._spread.power(2) @ variances).reshape(-1, self.actions.size)  # type: ignore[no-any-return]
+    def add(self, table: Table, limit: int) -> None:
+        """Give a table its weights, unless it is too large or would take `size` past the limit."""
+        graph, levels = self.graph, self.actions.levels(table.parts)
+        views = self.views.get(table.grid) or self._views_of(table.grid)
+        pairs = np.flatnonzero(views.of_state[graph.pair_state] >= 0)
+        view, level = views.of_state[graph.pair_state[pairs]], levels[graph.pair_action[pairs]]
+        every = np.arange(len(views.example))
+        owner = every * (not table.trend)
+        weight = crossed(owner[view], level)
+        first = examples(weight)
+        if not 0 < len(first) <= min(MAX_TABLE, limit - self.size):
+            return
+        if table.grid not in self.views:
+            self.views[table.grid] = views
+            self.view_count += len(every)
+        gain = table.grid.gains(self.columns, views.example) if table.trend else np.ones(len(every))
+        index = np.full((len(every), levels.max() + 1), -1)
+        index[owner[view[first]], level[first]] = self.size + np.arange(len(first))
+        index = index[owner][:, levels].ravel()
+        slots, width = np.flatnonzero(index >= 0), self.actions.size
+        self._design.append((pairs, self.size + weight, gain[view]))
+        self._spread.append((views.start * width + slots, index[slots], gain[slots // width]))
+        self._reach.append((views.start + every, np.full(len(every), self.size), gain**2))
+        self.spans[table] = slice(self.size, self.size + len(first))
+        self.size += len(first)
 
-    def by_view(self, weights: Floats) -> NDArray[np.float64]:
+    @cached_property
+    def design(self) -> Any:
+        """From the weights to the value of each pair."""
+        return _matrix(self._design, (len(self.graph.pair_state), self.size))
+
+    @cached_property
+    def membership(self) -> Any:
+        """From the views to the states in which they are active."""
+        blocks = (
+            (states, views.start + views.of_state[states], np.ones(len(states)))
+            for views in self.views.values()
+            for states in [np.flatnonzero(views.of_state >= 0)]
+        )
+        return _matrix(blocks, (self.graph.states, self.view_count))
+
+    @cached_property
+    def _to_views(self) -> Any:
+        return _matrix(self._spread, (self.view_count * self.actions.size, self.size))
+
+    def by_view(self, weights: Floats) -> Any:
         """Sum the weights into one value for each view and action."""
-        return (self._spread @ weights).reshape(-1, self.actions.size)  # type: ignore[no-any-return]
+        return (self._to_views @ weights).reshape(-1, self.actions.size)
 
-    def by_weight(self, per_table: Sequence[float]) -> Floats:
-        """Repeat a figure of each table for each of its weights."""
-        return np.repeat(per_table, [span.stop - span.start for span in self.spans])
+    def variances(self, priors: Floats, posteriors: Floats) -> tuple[Floats, Floats]:
+        """Each view's prior variance, and its posterior one by action; what is untried keeps it."""
+        prior = (_matrix(self._reach, (self.view_count, self.size)) @ priors)[:, None]
+        learned = (self._to_views.power(2) @ (priors - posteriors)).reshape(-1, self.actions.size)
+        return prior, np.maximum(prior - learned, 0)

@@ -9,11 +9,11 @@ from numpy.typing import NDArray
 
 from clrl_ros.learning.explanation import View
 from clrl_ros.learning.fitted.keys import Keys, find, key_of
-from clrl_ros.learning.fitted.reading import Lexicon, Reader
+from clrl_ros.learning.fitted.reading import CONTEXT, Lexicon, Reader
 from clrl_ros.learning.fitted.tables import Grid
 from clrl_ros.learning.transition import Bits, Floats, Ints
 
-CACHED = 4_096
+CACHED_VALUES = 65_536
 
 
 class Situation(NamedTuple):
@@ -80,12 +80,17 @@ class Policy:
             sums += self.weights[view]
         return self.means[contexts, None] + self.scales[contexts, None] * sums
 
+    def states(self, bits: NDArray[Any]) -> tuple[Ints, Keys]:
+        """The context and the memory's key of each row of `features[:, reader.bits]`."""
+        contexts, keys, _ = self._look_up(bits)
+        return contexts, keys[np.arange(len(keys)), contexts - len(self.means)]
+
     def situation(self, features: Bits) -> Situation:
         """Look one observation up."""
         bits = features[self.reader.bits]
         found = self._cache.get(code := bits.tobytes())
         if found is None:
-            if len(self._cache) * self.weights.shape[1] > 16 * CACHED:
+            if len(self._cache) * self.weights.shape[1] > CACHED_VALUES:
                 self._cache.clear()
             (context,), (keys,), (views,) = self._look_up(bits[None])
             scale = float(self.scales[context])
@@ -120,5 +125,5 @@ class Policy:
             for grid, view in zip(self.grids, views, strict=True)
             if self.weights[view, action]
         ]
-        mean = View(conditions((' context',)), name, float(self.means[context]))
+        mean = View(conditions((CONTEXT,)), name, float(self.means[context]))
         return [mean, *sorted(found, key=lambda view: -abs(view.value))]

@@ -42,16 +42,17 @@ class Lexicon:
 
     def levels(self, name: str) -> Sequence[float]:
         """Where each value of a variable lies along it; empty unless it is a quantity."""
-        sources = [self.variables[s].levels for s in self.focus.get(name, [name]) if s in self.variables]
-        return sources[0] if sources and all(list(s) == list(sources[0]) for s in sources) else ()
+        sources = [source for source in self.focus.get(name, [name]) if source in self.variables]
+        found = {tuple(self.variables[source].levels) for source in sources}
+        return found.pop() if len(found) == 1 else ()
 
-    def finest(self, names: Sequence[str]) -> list[str]:
-        """The names less those that are derived from others among them."""
-        return [name for name in names if not self.follows(name, names)]
+    def source(self, name: str) -> str:
+        """The variable of which this is a coarser form, if there is one."""
+        return self.variables[name].source if name in self.variables else ''
 
-    def follows(self, name: str, others: Sequence[str]) -> bool:
-        """Whether a variable is a coarser form of another: its name extends theirs by a word."""
-        return any(name.startswith((f'{other} sign', f'{other} from ')) for other in others)
+    def finest(self, names: Sequence[str]) -> tuple[str, ...]:
+        """The names, sorted, less those that are coarser forms of others among them."""
+        return tuple(sorted(name for name in set(names) if self.source(name) not in names))
 
     def restricted(self, names: Iterable[str]) -> 'Lexicon':
         """Just what is needed to read some names."""

@@ -10,8 +10,13 @@ import numpy as np
 from scipy import sparse
 from scipy.linalg import blas, lapack
 
-from clrl_ros.learning.fitted.layout import Graph, Layout
+from clrl_ros.learning.fitted.graph import Graph
+from clrl_ros.learning.fitted.layout import Layout
+from clrl_ros.learning.fitted.tables import Table
 from clrl_ros.learning.transition import Floats
+
+CAUTION = 1.0
+"""Standard errors taken off an action that is less well known than others in its state."""
 
 
 class Spreads(NamedTuple):
@@ -36,7 +41,7 @@ def _inverse_root(matrix: Floats) -> Floats:
     factor, failed = lapack.dpotrf(matrix.T, lower=True, overwrite_a=True)
     if failed:
         raise np.linalg.LinAlgError('the regression is singular')
-    return lapack.dtrtri(factor, lower=True, overwrite_c=True)[0]  # type: ignore[no-any-return]
+    return lapack.dtrtri(factor, lower=True, overwrite_c=True)[0]
 
 
 class Regression:
@@ -50,15 +55,24 @@ class Regression:
         self._precision = 1 / (spreads.pair + spreads.noise / counts)
         self._state_precision = np.bincount(graph.pair_state, self._precision, graph.states)
         self._state_variance = 1 / (1 / spreads.state + self._state_precision)
+        tries = np.zeros((graph.states, layout.actions.size))
+        tries[graph.pair_state, graph.pair_action] = counts
+        self.doubts: Floats = 1 / (1 / spreads.pair + tries / spreads.noise)
+        """The variance of the memory's weight for each state and action, tried or not."""
+        errors = np.sqrt(self.doubts)
+        self._caution = CAUTION * (errors.min(1, keepdims=True) - errors)
         design, self._transposed = layout.design, layout.design.T.tocsr()
         pairs = np.arange(len(counts))
         weighted = sparse.csr_array((self._precision, (pairs, pairs))) @ design
-        by_state = (self._precision * self._state_variance[graph.pair_state] ** 0.5, (graph.pair_state, pairs))
-        pooled = sparse.csr_array(by_state, (graph.states, len(pairs))) @ design
+        shares = self._precision * self._state_variance[graph.pair_state] ** 0.5
+        shape = graph.states, len(pairs)
+        pooled = sparse.csr_array((shares, (graph.pair_state, pairs)), shape) @ design
         gram = (self._transposed @ weighted - pooled.T.tocsr() @ pooled).toarray()
         gram[np.diag_indices(len(gram))] += 1 / priors
         self._root = _inverse_root(gram)
-        self.freedom: Floats = np.clip(1 - np.einsum("ij,ij->j", self._root, self._root) / priors, 0, 1)
+        self.freedom: Floats = np.clip(
+            1 - np.einsum('ij,ij->j', self._root, self._root) / priors, 0, 1
+        )
         """The share of each weight that the data determine, rather than the prior."""
 
     def _whitened(self, targets: Floats) -> Floats:
@@ -73,6 +87,12 @@ class Regression:
         residual = self._whitened(targets - self.layout.design @ weights)
         state = self.spreads.state * np.bincount(self.graph.pair_state, residual, self.graph.states)
         return Solution(weights, state, self.spreads.pair * residual, residual)
+
+    def remembered(self, solution: Solution) -> Floats:
+        """The memory's weight for each state and action, less where it is less well known."""
+        weights = self._caution + solution.state[:, None]
+        weights[self.graph.pair_state, self.graph.pair_action] += solution.pair
+        return weights
 
     def better_spreads(self, solution: Solution, scatter: float) -> Spreads:
         """MacKay's evidence update; `scatter` is the sum of squares within the pairs."""
@@ -89,25 +109,26 @@ class Regression:
             float((solution.pair @ solution.pair + first.pair) / (old.pair * trace.sum() + 1)),
         )
 
-    def needless(self, solution: Solution, removable: list[int]) -> list[int]:
-        """Drop, worst first, the tables that the evidence is against; return their indices."""
-        start = self.layout.spans[min(removable)].start if removable else len(self.priors)
-        spans = {i: slice(self.layout.spans[i].start - start, self.layout.spans[i].stop - start) for i in removable}
-        weights, priors, root = solution.weights[start:].copy(), self.priors[start:], self._root[start:, start:]
-        covariance = root.T @ root
+    def needless(self, solution: Solution, tables: list[Table]) -> list[Table]:
+        """Drop, worst first, those of the last tables that the evidence is against."""
+        spans = {table: self.layout.spans[table] for table in tables}
+        start = min((span.start for span in spans.values()), default=len(self.priors))
+        spans = {table: slice(at.start - start, at.stop - start) for table, at in spans.items()}
+        weights, priors = solution.weights[start:].copy(), self.priors[start:]
+        covariance = self._root[start:, start:].T @ self._root[start:, start:]
 
-        def log_odds(index: int) -> float:
-            span = spans[index]
+        def log_odds(table: Table) -> float:
+            span = spans[table]
             block, own = covariance[span, span], weights[span]
             occam = np.linalg.slogdet(block / priors[span])[1]
             return float(own @ np.linalg.solve(block, own) + occam) / 2
 
         dropped = []
-        for odds, index in sorted((log_odds(index), index) for index in spans):
-            if odds < 1 and log_odds(index) < 1:
-                span = spans[index]
+        for odds, table in sorted((log_odds(table), table) for table in spans):
+            if odds < 1 and log_odds(table) < 1:
+                span = spans[table]
                 gain = np.linalg.solve(covariance[span, span], covariance[span]).T
                 weights -= gain @ weights[span]
                 covariance -= gain @ covariance[span]
-                dropped.append(index)
+                dropped.append(table)
         return dropped

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import xlogy
 
-from clrl_ros.learning.fitted.causes import search_rows
+from clrl_ros.learning.fitted.candidates import search_rows
 from clrl_ros.learning.fitted.evidence import log_odds
 from clrl_ros.learning.fitted.experience import Batch
 from clrl_ros.learning.fitted.keys import crossed, numbered
@@ -17,15 +17,18 @@ TESTED_ROWS = 3_000
 RARE = 0.15
 """A variable that changes less often than this may be a switch that the robot works."""
 SMALL = 150
+"""A state that takes no more values than this is remembered whole, however noisy."""
 
 
 class Whole(NamedTuple):
-    """Its variables; whether one action in one state always does the same; whether it is small."""
+    """The variables of the state, and how it behaves."""
 
     variables: list[str]
-    deterministic: bool
-    small: bool
+    small: bool = False
+    deterministic: bool = False
+    """Whether one action in one state always leads to the same state."""
     exact: bool = False
+    """Whether it always pays the same, too."""
 
 
 def _spread(cells: Ints) -> tuple[float, int]:
@@ -43,52 +46,50 @@ def _swayed(before: Ints, after: Ints, action: Ints) -> bool:
     return bool(2 * (full + alone - moved - tried) > 1.2 * freedom + 5 * np.sqrt(freedom) + 6)
 
 
-def _is_deterministic(batch: Batch, columns: Columns, rows: Ints, names: list[str]) -> bool:
-    """Whether repeats of a pair agree on the next state, and on the rare events too."""
-    pairs = crossed(numbered(columns.key([CONTEXT, *names], rows)), batch.action[rows])
+def _describe(batch: Batch, columns: Columns, rows: Ints, names: list[str]) -> Whole:
+    """Compare each record with the previous one of the same state and action."""
+    states = numbered(columns.key([CONTEXT, *names], rows))
+    small = bool(states.max() < min(SMALL, len(rows) / 6))
+    pairs = crossed(states, batch.action[rows])
     order = np.argsort(pairs, kind='stable')
     again, rows = np.diff(pairs[order]) == 0, rows[order]
-    going = ~batch.terminated[rows]
+    going, reward = ~batch.terminated[rows], batch.reward[rows]
     same = np.diff(columns.key([CONTEXT, *names], rows + batch.size) * going) == 0
     event = ~going | (columns[CONTEXT][rows] != columns[CONTEXT][rows + batch.size])
     moves, events = again & going[1:], again & (event[1:] | event[:-1])
-    steady = moves.sum() >= 5 and same[moves].mean() > 0.97
-    return bool(names and steady and same[events].sum() >= 0.8 * events.sum())
-
-
-def _pays_alike(batch, columns, rows, names):
-    pairs = crossed(numbered(columns.key([CONTEXT, *names], rows)), batch.action[rows])
-    order = np.argsort(pairs, kind='stable')
-    again = np.diff(pairs[order]) == 0
-    return bool(np.mean(np.diff(batch.reward[rows[order]])[again] ** 2) <= 0.02 * batch.reward[rows].var())
+    steady = names and moves.sum() >= 5 and same[moves].mean() > 0.97
+    if not steady or same[events].sum() < 0.8 * events.sum():
+        return Whole(names, small)
+    exact = np.mean(np.diff(reward)[again] ** 2) <= 0.02 * reward.var() + 1e-12
+    return Whole(names, small, True, bool(exact))
 
 
 def whole_state(batch: Batch, columns: Columns, since: int) -> Whole:
     """Everything if that is deterministic; else what the actions sway, and the switches on it."""
     rows = search_rows(np.flatnonzero(batch.step >= since), columns)
     names = [name for name, item in columns.lexicon.variables.items() if item.kind == 'sensed']
-    if len(names) <= MAX_VARIABLES and _is_deterministic(batch, columns, rows, names):
-        return Whole(names, True, False, _pays_alike(batch, columns, rows, names))
     going = rows[~batch.terminated[rows]]
-    recent = going[-TESTED_ROWS:]
-    if len(recent) < 20:
-        return Whole([], False, False)
-    swayed, slow = [], []
+    if len(going) < 20:
+        return Whole([])
+    if (
+        len(names) <= MAX_VARIABLES
+        and (whole := _describe(batch, columns, rows, names)).deterministic
+    ):
+        return whole
+    swayed, slow, recent = [], [], going[-TESTED_ROWS:]
     for name in names:
         before, after = columns.sample(name, recent), columns.sample(name, recent + batch.size)
         rate = np.count_nonzero(before != after) / len(recent)
-        coin = len(names) > 4 * MAX_VARIABLES and abs(rate - 0.5) < 0.2
+        coin = len(names) > 4 * MAX_VARIABLES and abs(rate - 0.5) < 0.2  # Too many to test each.
         if not coin and _swayed(before, after, batch.action[recent]):
             swayed.append(name)
         elif rate < RARE:
             slow.append(name)
         if len(swayed) > MAX_VARIABLES:
-            return Whole([], False, False)
+            return Whole([])
     arrivals = numbered(columns.key(swayed, going + batch.size))
     for name in slow[: 2 * MAX_VARIABLES] if swayed else ():
         before, after = columns.sample(name, going), columns.sample(name, going + batch.size)
         if log_odds(1.0 * (before != after), np.ones(len(going)), numbered(before), arrivals) > 4:
             swayed.append(name)
-    states = numbered(columns.key(swayed, rows)).max() + 1
-    deterministic = _is_deterministic(batch, columns, rows, swayed)
-    return Whole(swayed, deterministic, bool(states <= min(SMALL, len(rows) / 6)), deterministic and _pays_alike(batch, columns, rows, swayed))
+    return _describe(batch, columns, rows, swayed)

@@ -1,5 +1,6 @@
 """The tables that every refit starts from, before any are grown."""
 
+from collections.abc import Iterable
 from itertools import combinations
 
 import numpy as np
@@ -8,93 +9,88 @@ from clrl_ros.learning.fitted.causes import Hindsight, infer_context
 from clrl_ros.learning.fitted.experience import Batch
 from clrl_ros.learning.fitted.reading import CONTEXT, FOCUS, Columns, Lexicon
 from clrl_ros.learning.fitted.repeatable import whole_state
-from clrl_ros.learning.fitted.tables import Actions, Grid, Table
+from clrl_ros.learning.fitted.tables import Actions, Family, Grid, Table
 from clrl_ros.learning.fitted.variables import find_variables
 from clrl_ros.learning.schema import group_of
 from clrl_ros.learning.transition import Floats
 
 MAX_PAIRED_PARTS = 8
 MAX_TRENDS = 8
+STATE_PRIOR, ACTION_PRIOR, TREND_PRIOR = 0.01, 0.005, 0.03
+OWN = 0.2
+"""The prior variance of a context's departure from a shared table, over that of the table."""
+
+
+def _family(name: str, table: Table, share: float = 1.0) -> Family:
+    prior = STATE_PRIOR if not table.parts else TREND_PRIOR if table.trend else ACTION_PRIOR
+    order = f'{len(table.grid.variables)} {len(table.parts)} {table.trend}'
+    return Family(f'{name} {order}', share * prior)
 
 
 class Structure:
-    """The variables and the contexts, the causes in each context, and the tables that follow.
-
-    `tables` gives each table's family: tables of one family share their prior variance.
-    """
+    """The variables and the contexts, the causes in each context, and the tables that follow."""
 
     def __init__(self, batch: Batch, previous: Lexicon, weights: Floats, since: int) -> None:
-        schema = batch.schema
+        schema, variables = batch.schema, find_variables(batch.schema, batch.observations)
         self.actions = Actions(schema)
-        variables = find_variables(schema, batch.observations)
         self.lexicon = Lexicon({variable.name: variable for variable in variables})
         self.columns = columns = Columns(self.lexicon, batch.observations)
         columns.set_context([], [])
-        context = [
+        declared = [
             item.name
             for item in variables
             if item.kind == 'sensed'
             and any(group_of(schema.features[bit]) in schema.context for bit in item.bits)
-        ] or [name for name in previous.context if name in self.lexicon.variables] or infer_context(batch, columns, weights)
-        self.same_context = context == previous.context
-        columns.set_context(context, previous.contexts if self.same_context else [])
+        ]
+        inferred = [name for name in previous.context if name in self.lexicon.variables]
+        context = declared or inferred or infer_context(batch, columns, weights)
+        self._same_context = context == previous.context
+        columns.set_context(context, previous.contexts if self._same_context else [])
         self.contexts = len(self.lexicon.contexts) + 1
         self.causes = [
             Hindsight(batch, columns, np.flatnonzero(inside), weights).causes()
             for inside in columns[CONTEXT][: batch.size] == np.arange(self.contexts)[:, None]
         ]
         self.whole = whole_state(batch, columns, since)
-        self.deterministic = self.whole.exact
-        self.tables: dict[Table, str] = {}
+        self.tables: dict[Table, Family] = {}
         self._add_roots()
         self._add_causes()
 
-    def _guard(self, context: int) -> Grid:
-        return Grid(((CONTEXT, context),) if self.lexicon.context else ())
+    def within(self, context: int, variables: Iterable[str] = ()) -> Grid:
+        """The grid of some variables in one context."""
+        return Grid(((CONTEXT, context),) if self.lexicon.context else ()).crossed(*variables)
 
-    def _add(self, grid: Grid, kind: str) -> None:
-        for table in self.actions.tables(grid):
-            self.tables.setdefault(table, f'{kind} {len(grid.variables)} {len(table.parts)}')
-            if len(grid.variables) == 1 and table.parts and self.lexicon.levels(grid.variables[0]):
-                self.tables.setdefault(table._replace(trend=True), f'{kind} trend')
-
-    def trends(self, grown: list[Table]) -> dict[Table, str]:
-        """A trend along each finely graded quantity that some table looks at."""
-        names = {name for table in [*self.tables, *grown] for name in table.grid.names}
-        names.update(self.whole.variables if len(self.whole.variables) <= MAX_TRENDS else ())
-        sources = sorted({name.partition(' from ')[0] for name in names})
-        return {
-            table._replace(trend=True): f'trend {name} {len(table.parts)}'
-            for name in sources
-            if len(self.lexicon.levels(name)) > 4
-            for table in self.actions.tables(Grid((), (name,)))
-        }
+    def _add(self, grid: Grid, name: str, share: float = 1.0) -> None:
+        tables = self.actions.tables(grid)
+        if len(grid.variables) == 1 and self.lexicon.levels(grid.variables[0]):
+            tables += [table._replace(trend=True) for table in tables if table.parts]
+        for table in tables:
+            self.tables.setdefault(table, _family(name, table, share))
 
     def _add_roots(self) -> None:
         """The actions alone and by context, and each part with the group of the same name."""
         self._add(Grid(), 'root')
         for context in range(self.contexts - 1):
-            self._add(self._guard(context), 'context')
+            self._add(self.within(context), 'context', OWN)
         if len(self.actions.parts) <= MAX_PAIRED_PARTS:
             for parts in combinations(range(len(self.actions.parts)), 2):
-                self.tables[Table(Grid(), parts)] = 'root 0 2'
+                table = Table(Grid(), parts)
+                self.tables[table] = _family('root', table)
         for item in self.lexicon.variables.values():
-            if item.kind == 'sensed' and item.group in self.actions.names:
-                grid, part = Grid((), (item.name,)), self.actions.names.index(item.group)
-                self.tables[Table(grid)] = f'part 0 {item.role}'
-                self.tables[Table(grid, (part,))] = f'part 1 {item.role}'
+            if item.kind == 'sensed' and item.group and item.group in self.actions.names:
+                for parts in (), (self.actions.names.index(item.group),):
+                    table = Table(Grid((), (item.name,)), parts)
+                    self.tables[table] = _family(f'part {item.role}', table)
 
     def _add_causes(self) -> None:
         """Tables of each context's causes, and of their roles, which contexts share."""
         variables = self.lexicon.variables
-        chosen = [
-            [f'{name} sign' if f'{name} sign' in variables else name for name in causes.variables]
-            for causes in self.causes
-        ]
+        signs = {item.source: item.name for item in variables.values() if item.kind == 'sign'}
+        chosen = [[signs.get(name, name) for name in causes.variables] for causes in self.causes]
         roles: dict[str, list[str]] = {}
         for context, names in enumerate(chosen):
             for item in variables.values() if names else ():
-                if item.group == variables[names[0]].group:
+                if item.role and item.group == variables[names[0]].group:
                     roles.setdefault(FOCUS + item.role, [''] * self.contexts)[context] = item.name
         self.lexicon.focus = {
             role: names for role, names in sorted(roles.items()) if sum(map(bool, names)) > 1
@@ -103,29 +99,42 @@ class Structure:
             alias = {sources[context]: role for role, sources in self.lexicon.focus.items()}
             names = list(dict.fromkeys(names))
             for subset in [*combinations(names, 1), *combinations(names, 2)]:
-                shared = all(name in alias for name in subset)
-                if shared:
+                if all(name in alias for name in subset):
                     self._add(Grid().crossed(*(alias[name] for name in subset)), 'cause')
-                self._add(self._guard(context).crossed(*subset), 'own' if shared else 'cause')
+                    self._add(self.within(context, subset), 'own', OWN)
+                else:
+                    self._add(self.within(context, subset), 'cause')
+
+    def trends(self, grown: list[Table]) -> dict[Table, Family]:
+        """A trend along each graded quantity that a table looks at, or that the robot sways."""
+        names = {name for table in [*self.tables, *grown] for name in table.grid.names}
+        names.update(self.whole.variables if len(self.whole.variables) <= MAX_TRENDS else ())
+        sources = {self.lexicon.source(name) or name for name in names}
+        return {
+            trend: _family(f'trend {name}', trend)
+            for name, item in self.lexicon.variables.items()
+            if item.graded and name in sources
+            for table in self.actions.tables(Grid((), (name,)))
+            for trend in [table._replace(trend=True)]
+        }
 
     def valid(self, table: Table) -> bool:
         """Whether a table of the previous model still means the same."""
-        known = {*self.lexicon.variables, *self.lexicon.focus}
-        return all(name in known or (name == CONTEXT and self.same_context) for name in table.grid.names)
+        known = {*self.lexicon.variables, *self.lexicon.focus, *[CONTEXT] * self._same_context}
+        return known.issuperset(table.grid.names)
 
-    def memory(self, tables: list[Table]) -> list[Grid]:
+    def memory(self, tables: Iterable[Table]) -> list[Grid]:
         """For each context, the grid of all variables that matter there.
 
-        Where the world is deterministic, or nothing is known yet, that is the whole state.
+        Where the world is deterministic or small, or no cause is known, the whole state matters.
         """
-        grids = []
+        grids, whole, used = [], self.whole, {table.grid for table in tables}
         for context, causes in enumerate(self.causes):
-            names = {name for grid, *_ in tables if grid.applies(context) for name in grid.names}
-            whole = self.whole
-            within = not causes.certain or set(causes.variables) <= set(whole.variables)
-            wanted = whole.deterministic or (whole.small and within) or not causes.variables
+            names = {name for grid in used if grid.applies(context) for name in grid.names}
+            enough = not causes.certain or set(causes.variables) <= set(whole.variables)
+            wanted = whole.deterministic or (whole.small and enough) or not causes.variables
             if wanted and (self.columns[CONTEXT] == context).any():
                 names.update(whole.variables)
             found = self.lexicon.finest(self.lexicon.resolve(names - {CONTEXT}, context))
-            grids.append(Grid(((CONTEXT, context),), tuple(sorted(found))))
+            grids.append(Grid(((CONTEXT, context),), found))
         return grids

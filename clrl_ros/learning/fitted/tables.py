@@ -8,7 +8,10 @@ import numpy as np
 from clrl_ros.learning.fitted.keys import crossed
 from clrl_ros.learning.fitted.reading import CONTEXT, Columns
 from clrl_ros.learning.schema import Schema
-from clrl_ros.learning.transition import Ints
+from clrl_ros.learning.transition import Floats, Ints
+
+MAX_TABLE = 320
+"""A table that needs more weights than this gets none; the memory stands in for it."""
 
 Guard = tuple[tuple[str, int], ...]
 
@@ -35,6 +38,11 @@ class Grid(NamedTuple):
         """The grid with more variables."""
         return Grid(self.guard, tuple(sorted({*self.variables, *variables})))
 
+    def gains(self, columns: Columns, rows: Ints) -> Floats:
+        """The product of the levels of its variables in some observations."""
+        levels = [np.take(columns.lexicon.levels(v), columns[v][rows]) for v in self.variables]
+        return np.prod(levels, axis=0)
+
     def cells(self, columns: Columns, rows: Ints) -> tuple[Ints, Ints]:
         """The positions in `rows` at which the guard holds, and the numbered cell of each."""
         inside = np.arange(len(rows))
@@ -55,6 +63,13 @@ class Table(NamedTuple):
     """Whether the views share one weight, each scaled by the levels of its variables."""
 
 
+class Family(NamedTuple):
+    """Tables of one family share the prior variance of their weights, which starts at `prior`."""
+
+    name: str
+    prior: float
+
+
 class Actions:
     """The parts of the actions. Actions whose names show no parts are their own single part."""
 
@@ -66,7 +81,7 @@ class Actions:
             self.parts = [np.unique(part, return_inverse=True)[1] for part in values]
         else:
             self.names, self.parts = [''], [np.arange(len(split))]
-        self.size = len(split)
+        self.size, self._schema, self._split = len(split), schema, split
         self.levels = cache(self._levels)
 
     def _levels(self, parts: tuple[int, ...]) -> Ints:
@@ -75,6 +90,12 @@ class Actions:
         for part in parts:
             levels = crossed(levels, self.parts[part])
         return levels
+
+    def label(self, part: int, action: int) -> str:
+        """The name of one part of an action."""
+        if len(self.parts) == 1:
+            return self._schema.actions[action]
+        return f'{self.names[part]}={self._split[action][self.names[part]]}'
 
     def tables(self, grid: Grid) -> list[Table]:
         """A grid's table that all actions share, and its table for each part."""

@@ -4,7 +4,8 @@ import numpy as np
 from scipy import sparse
 
 from clrl_ros.learning.fitted.experience import Batch
-from clrl_ros.learning.fitted.layout import Graph, Layout
+from clrl_ros.learning.fitted.graph import Graph
+from clrl_ros.learning.fitted.layout import Layout
 from clrl_ros.learning.fitted.regression import Regression, Solution
 from clrl_ros.learning.transition import Floats
 
@@ -16,7 +17,13 @@ class Values:
     """Each context is fitted in units of its own targets, so that contexts can share weights."""
 
     def __init__(
-        self, batch: Batch, graph: Graph, weights: Floats, gamma: float, ahead: Floats, contexts: int
+        self,
+        batch: Batch,
+        graph: Graph,
+        weights: Floats,
+        gamma: float,
+        ahead: Floats,
+        contexts: int,
     ) -> None:
         self.batch, self.graph, self.weights, self.contexts = batch, graph, weights, contexts
         self.counts = np.bincount(graph.pair, weights)
@@ -61,10 +68,12 @@ class Values:
                 self._rescale()
             solution = regression.solve((targets - self.means[context]) / self.scales[context])
             table = layout.membership @ layout.by_view(solution.weights)
-            table[graph.pair_state, graph.pair_action] += solution.pair
+            table += regression.remembered(solution)
             nodes = graph.context[graph.node_state]
-            best = graph.best(table) + solution.state[graph.node_state]
-            best = (self.means[nodes] + self.scales[nodes] * best).clip(targets.min(), targets.max())
+            best = graph.best(table)
+            best = (self.means[nodes] + self.scales[nodes] * best).clip(
+                targets.min(), targets.max()
+            )
             change = self._moves @ (best - self._best) / self.scales[context]
             if np.abs(change).max() < TOLERANCE or sweep == sweeps - 1:
                 break

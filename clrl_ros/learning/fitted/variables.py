@@ -34,6 +34,13 @@ class Variable(NamedTuple):
     """`sensed`, or derived from sensed ones: a `sign` (of a number or a difference) or a `cut`."""
     levels: Sequence[float] = ()
     """For a quantity, where each value lies along it, from -1 to 1."""
+    source: str = ''
+    """The sensed variable of which this is a coarser form."""
+
+    @property
+    def graded(self) -> bool:
+        """Whether it is a quantity with more than three values."""
+        return len(self.levels) > 1 + len(SIGNS)
 
 
 def find_variables(schema: Schema, observations: NDArray[np.uint8]) -> list[Variable]:
@@ -45,7 +52,7 @@ def find_variables(schema: Schema, observations: NDArray[np.uint8]) -> list[Vari
             if numbers := _numbers(found[-1]):
                 levels = np.interp(numbers, (min(numbers), max(numbers)), (-1, 1)).tolist()
                 found[-1] = found[-1]._replace(levels=[0.0, *levels])
-            if len(numbers) > 3:
+            if found[-1].graded:
                 ordered[name] = found[-1], numbers
         else:
             lone += members.tolist()
@@ -69,11 +76,11 @@ def _one_hot(schema: Schema, name: str, group: str, bits: list[int]) -> Variable
 def _blocks(bits: list[int], observations: NDArray[np.uint8]) -> Iterator[list[int]]:
     """Sort lone bits into blocks of which exactly one has always been on; others stay alone."""
     size = observations.shape[1]
-    columns = np.packbits(observations[bits], axis=1)
-    counts = observations[bits].sum(1, dtype=np.intp)
-    glimpse = np.zeros((len(bits), 64), np.uint8)
-    glimpse[:] = observations[np.ix_(bits, np.linspace(0, size - 1, 64).astype(int))]
-    words = np.packbits(glimpse, axis=1).view(np.uint64).ravel()
+    columns = np.packbits(observations, axis=1)[bits]
+    counts = np.array([np.count_nonzero(observations[bit]) for bit in bits], np.intp)
+    # One word of each column rules out most partners at a glance.
+    glimpse = observations[np.ix_(bits, np.linspace(0, size - 1, 64).astype(int))]
+    words = np.packbits(glimpse.ravel()).view(np.uint64)
     order = np.argsort(-counts, kind='stable')
     free, words = counts[order] > 0, words[order]
     yield from ([bits[index]] for index in order[~free])
@@ -107,6 +114,7 @@ def _coarse(variable: Variable, numbers: list[int]) -> Iterator[Variable]:
             labels=[[f'{name}<0'], [f'{name}=0'], [f'{name}>0']],
             kind='sign',
             levels=SIGNS,
+            source=name,
         )
     for cut in sorted(numbers)[1 :: -(-(len(numbers) - 1) // MAX_CUTS)]:
         yield variable._replace(
@@ -116,6 +124,7 @@ def _coarse(variable: Variable, numbers: list[int]) -> Iterator[Variable]:
             labels=[[f'{name}<{cut}'], [f'{name}>={cut}']],
             kind='cut',
             levels=(),
+            source=name,
         )
 
 

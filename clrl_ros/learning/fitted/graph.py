@@ -1,0 +1,48 @@
+"""The stored transitions as a graph over the states that the memory tells apart."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from clrl_ros.learning.fitted.experience import Batch
+from clrl_ros.learning.fitted.keys import crossed, examples, numbered
+from clrl_ros.learning.fitted.reading import CONTEXT, Columns
+from clrl_ros.learning.fitted.tables import Grid
+from clrl_ros.learning.transition import Bits, Floats
+
+
+class Graph:
+    """A *pair* is a state with an action tried there; a *node*, a next state with its legal mask.
+
+    `pair` and `node` give those of each record, and `example` an observation of each state.
+    """
+
+    def __init__(self, batch: Batch, columns: Columns, memory: Sequence[Grid]) -> None:
+        state = np.zeros(columns.size, np.intp)
+        self.states = 0
+        for grid in memory:
+            inside = np.flatnonzero(columns[CONTEXT] == grid.guard[0][1])
+            cells = numbered(columns.key(grid.variables, inside))
+            state[inside] = self.states + cells
+            self.states += cells.max(initial=-1) + 1
+        self.example = examples(state)
+        self.context = columns[CONTEXT][self.example].astype(np.intp)
+        self.pair = crossed(state[: batch.size], batch.action)
+        first = examples(self.pair)
+        self.pair_state, self.pair_action = state[first], batch.action[first]
+        self.node = state[batch.size :]
+        self.node_state = np.arange(self.states)
+        self.node_legal: Bits | None = None
+        masks = batch.records['next_legal']
+        if masks.min() < 255:
+            for byte in masks.T:
+                self.node = crossed(self.node, byte)
+            first = examples(self.node)
+            self.node_state = state[batch.size + first]
+            self.node_legal = batch.legal('next_legal', first)
+
+    def best(self, values: Floats) -> Floats:
+        """The highest value of a legal action at each node."""
+        if self.node_legal is not None:
+            values = np.where(self.node_legal, values[self.node_state], -np.inf)
+        return np.asfortranarray(values).max(1)
