@@ -26,6 +26,8 @@ def main(parser: argparse.ArgumentParser, argv: list[str]) -> None:
     args = options.parse(parser, argv)
     if not find_spec('rclpy'):
         raise InputError("this needs ROS 2: source Jazzy, or in the checkout pip install '.[ros]'")
+    if args.frozen and not (args.checkpoint and args.checkpoint.exists()):
+        raise InputError('--frozen needs a --checkpoint that exists')
     from clrl_ros.nodes.scenes import find_scene
 
     scene, algorithm = find_scene(args.task), options.chosen_algorithm(args)

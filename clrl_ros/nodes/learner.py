@@ -99,6 +99,8 @@ class LearnerNode(Node):
         warn_of_unknown_parameters(self)
         if self.settings.learning:
             keeper.claim()
+        elif not saved:
+            self.get_logger().warning(f'frozen and untrained: there is no {keeper.path}')
         return keeper
 
     def _on_schema(self, schema: Schema, period: float | None) -> None:

@@ -82,7 +82,7 @@ def _signals_request_exit(until_the_end: bool) -> Iterator[None]:
 
 
 @contextmanager
-def ros_process(simulation: bool, arguments: Sequence[str] | None = None) -> Iterator[Process]:
+def ros_process(simulation: bool, arguments: list[str] | None = None) -> Iterator[Process]:
     """Start ROS with these arguments, or as the whole program with its own, and end it in order."""
     _exits.clear()
     if simulation:

@@ -35,3 +35,7 @@ def test_in_a_terminal_it_draws_and_others_see_its_topics_until_ctrl_c(ros):
     assert re.search(r'(\. |R )(\S ){8}', run.output) and 'reward a step' in run.output
     assert run.stop() == 0, run.output
     assert load_learner(ros.folder / 'c.npz').steps >= 5
+
+
+def test_an_untrained_policy_is_not_run_frozen(ros):
+    ros.run(*RUN, 'chase', '--frozen', '--checkpoint', 'typo').assert_refused('--checkpoint')
