@@ -80,7 +80,7 @@ def loop(args):
 
 def latency(args):
     """Both stamps come from this machine's clock, so the figure includes one trip over DDS."""
-    print('features  answers  median ms  p99 ms  worst ms  learner and worker MB')
+    print('features  answers  median ms  p99 ms  worst ms  learner MB  with worker')
     for noise in (0, 1000):
         with domain() as ros:
             asked, answered = (ros.listen(t, DiagnosticArray) for t in ('observation', 'action'))
@@ -95,7 +95,7 @@ def latency(args):
             middle, tail, worst = np.percentile(delays, [50, 99, 100])
             print(
                 f'{21 + noise:8} {len(steps):8} {middle:10.2f} {tail:7.2f} {worst:9.2f} '
-                f'{learner.megabytes("VmHWM", children=True):22}'
+                f'{learner.megabytes("VmHWM"):11} {learner.megabytes("VmHWM", children=True):12}'
             )
 
 

@@ -43,6 +43,7 @@ class LearnerNode(Node):
         self._responder: Responder | None = None
         self._latest: Observation | None = None
         self._earlier_run: str | None = None
+        self._transitions = 0
         self._period: float | None = None
         self._heard_at = -math.inf
         self._early: deque[DiagnosticArray] = deque(maxlen=RELIABLE.depth)
@@ -140,17 +141,19 @@ class LearnerNode(Node):
         # A robot must not wait for learning. In lock-step, the order is that of `clrl train`.
         if self._period:
             self._answer(responder, observation)
-        if transition := responder.learn(observation):
-            self.recording.add(transition)
+        transition = responder.learn(observation)
+        self._transitions += transition is not None
         if self.finished:
             request_exit()
         elif not self._period:
             self._answer(responder, observation)
+        if transition is not None:
+            self.recording.add(transition)
 
     @property
     def finished(self) -> bool:
         """Whether it has seen the `steps` that it was to run for."""
-        return 0 < self.settings.steps <= self.recording.transitions
+        return 0 < self.settings.steps <= self._transitions
 
     def _follow(self, observation: Observation) -> None:
         """Notice a run that goes on after another has begun."""

@@ -11,10 +11,9 @@ from clrl_ros.nodes.settings import LearnerNodeSettings
 
 
 class Recording:
-    """`transitions` counts those since the node started; `on_transition` serves a live view."""
+    """Set `task_settings` before a schema comes. `on_transition` serves a live view."""
 
     def __init__(self, settings: LearnerNodeSettings, complain: Callable[[str], None]) -> None:
-        self.transitions = 0
         self.task_settings: dict[str, Any] = {}
         self.on_transition: Callable[[Transition], object] = lambda transition: None
         self._settings, self._complain = settings, complain
@@ -28,7 +27,6 @@ class Recording:
 
     def add(self, transition: Transition) -> None:
         """Record a step, whether or not it was learned from."""
-        self.transitions += 1
         self.on_transition(transition)
         if self._folder:
             self._attempt(self._folder.add, transition)
