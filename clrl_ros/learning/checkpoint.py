@@ -52,7 +52,11 @@ class Checkpoint:
         try:
             path.parent.mkdir(parents=True, exist_ok=True)
             with partial.open('wb') as file:
-                np.savez(file, **contents)
+                # `np.savez` before NumPy 2 leaves its archive open when the disk is full.
+                with zipfile.ZipFile(file, 'w') as archive:
+                    for name, array in contents.items():
+                        with archive.open(f'{name}.npy', 'w', force_zip64=True) as member:
+                            np.save(member, array, allow_pickle=False)
                 file.flush()
                 os.fsync(file.fileno())
             partial.replace(path)

@@ -50,10 +50,13 @@ class Curiosity:
         """Plan on weighted moves from `state * actions + action` to a state, or to -1, the end."""
         legal = np.concatenate([np.zeros((1, legal.shape[1]), bool), legal])
         moves, index = np.unique(pairs * len(legal) + targets + 1, return_inverse=True)
-        pairs, weights = moves // len(legal) + legal.shape[1], 1.0 * np.bincount(index, weights)
+        pairs, weights = (
+            moves // len(legal) + legal.shape[1],
+            np.bincount(index, weights).astype(float),
+        )
         curiosity = cls(
             np.concatenate([np.zeros(1, np.uint64), states]),
-            1.0 * np.bincount(pairs, weights, legal.size).reshape(legal.shape),
+            np.bincount(pairs, weights, legal.size).astype(float).reshape(legal.shape),
             np.zeros(legal.shape, np.float32),
             np.zeros(legal.shape),
             legal,

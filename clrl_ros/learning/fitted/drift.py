@@ -64,7 +64,11 @@ class Review:
         for cells in self._cells if old.sum() > SETTLED and shared.any() else ():
             cells = numbered(cells[shared])
             significant = log_odds(errors, np.ones(len(errors)), cells, new) > BAR
-            if significant and disagreement(errors, cells, 1.0 * new, 1.0 * ~new) > SUBSTANTIAL:
+            if (
+                significant
+                and disagreement(errors, cells, new.astype(float), (~new).astype(float))
+                > SUBSTANTIAL
+            ):
                 return [*changes, alarm][-MAX_CHANGES:]
         return changes
 

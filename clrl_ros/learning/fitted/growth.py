@@ -162,13 +162,15 @@ class Growth:
         def values(names: Iterable[str], position: int) -> dict[str, int]:
             return {name: int(self.columns[name][self.rows[position]]) for name in names}
 
-        narrow = values(parent.grid.names, inside[examples(views)[view]])
+        narrow = values(parent.grid.names, int(inside[examples(views)[view]]))
         index = screen.owner[mark]
         marked = int((screen.splits[index] == screen.value[mark]).argmax())
         both = narrow | values(self.candidates[index], marked)
         guard = tuple((name, both[name]) for name in self.columns.lexicon.finest(list(both)))
         base = Table(Grid(tuple(sorted(narrow.items()))), parent.parts)
-        return Proposal(by_view[view, mark], cost[mark], base, Table(Grid(guard), parent.parts))
+        return Proposal(
+            float(by_view[view, mark]), cost[mark], base, Table(Grid(guard), parent.parts)
+        )
 
     def _margin(self, proposal: Proposal) -> float:
         """By how much the count likelihood clears the bar; negative if the gain does not last."""

@@ -17,6 +17,8 @@ FOCUS = ' focus'
 """With a role appended, the variable of that role in the group that matters in each context."""
 MAX_CONTEXTS = 48
 
+Column = NDArray[np.uint16]
+
 
 @dataclass
 class Lexicon:
@@ -94,13 +96,13 @@ class Reader:
         return values
 
 
-class Columns(dict[str, NDArray[np.uint16]]):
+class Columns(dict[str, Column]):
     """The values of variables over all stored observations, each read when first asked for."""
 
     def __init__(self, lexicon: Lexicon, observations: NDArray[np.uint8]) -> None:
         self.lexicon, self.observations, self.size = lexicon, observations, observations.shape[1]
 
-    def __missing__(self, name: str) -> NDArray[np.uint16]:
+    def __missing__(self, name: str) -> Column:
         if name in self.lexicon.focus:
             column = np.zeros(self.size, np.uint16)
             for context, source in enumerate(self.lexicon.focus[name]):
@@ -111,7 +113,7 @@ class Columns(dict[str, NDArray[np.uint16]]):
         self[name] = column
         return column
 
-    def sample(self, name: str, rows: Any) -> NDArray[np.uint16]:
+    def sample(self, name: str, rows: Any) -> Column:
         """A variable's values in some observations. Lone bits, which may be many, are not kept."""
         variable = self.lexicon.variables.get(name)
         if variable is None or name in self:
@@ -123,7 +125,7 @@ class Columns(dict[str, NDArray[np.uint16]]):
         sums = np.full(self.size, variable.offset, np.int32)
         for bit, weight in zip(variable.bits, variable.weights, strict=True):
             sums += self.observations[bit] * np.int32(weight)
-        column: NDArray[np.uint16] = sums.clip(0, len(variable.labels) - 1).astype(np.uint16)
+        column: Column = sums.clip(0, len(variable.labels) - 1).astype(np.uint16)
         return column[rows]
 
     def key(self, names: Sequence[str], rows: Any) -> NDArray[np.uint64]:

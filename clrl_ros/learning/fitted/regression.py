@@ -86,7 +86,7 @@ class Regression:
         weights = blas.dtrmv(self._root, half, lower=True, trans=1)
         residual = self._whitened(targets - self.layout.design @ weights)
         state = self.spreads.state * np.bincount(self.graph.pair_state, residual, self.graph.states)
-        return Solution(weights, state, self.spreads.pair * residual, residual)
+        return Solution(weights, state.astype(float), self.spreads.pair * residual, residual)
 
     def remembered(self, solution: Solution) -> Floats:
         """The memory's weight for each state and action, less where it is less well known."""

@@ -28,7 +28,7 @@ def relevance(
 
     def loss(scrambled: Bits) -> Floats:
         choices = (policy.values(np.where(scrambled, others, bits)) + barred).argmax(1)
-        return np.bincount(context, regrets[np.arange(len(rows)), choices])
+        return np.bincount(context, regrets[np.arange(len(rows)), choices]).astype(float)
 
     total = loss(~np.isin(used, schema.context_bits))
     groups = np.array([group_of(schema.features[bit]) for bit in used])

@@ -9,7 +9,7 @@ from clrl_ros.learning.fitted.candidates import search_rows
 from clrl_ros.learning.fitted.evidence import log_odds
 from clrl_ros.learning.fitted.experience import Batch
 from clrl_ros.learning.fitted.keys import crossed, numbered
-from clrl_ros.learning.fitted.reading import CONTEXT, Columns
+from clrl_ros.learning.fitted.reading import CONTEXT, Column, Columns
 from clrl_ros.learning.transition import Ints
 
 MAX_VARIABLES = 24
@@ -36,7 +36,7 @@ def _spread(cells: Ints) -> tuple[float, int]:
     return float(xlogy(counts, counts).sum()), len(counts)
 
 
-def _swayed(before: Ints, after: Ints, action: Ints) -> bool:
+def _swayed(before: Column, after: Column, action: Ints) -> bool:
     """A G-test of whether the action bears on a variable's next value, given its present one."""
     both, acted = crossed(before, after), crossed(before, action)
     (full, _), (alone, values), (moved, moves), (tried, tries) = map(

@@ -73,8 +73,8 @@ class Structure:
         for context in range(self.contexts - 1):
             self._add(self.within(context), 'context', OWN)
         if len(self.actions.parts) <= MAX_PAIRED_PARTS:
-            for parts in combinations(range(len(self.actions.parts)), 2):
-                table = Table(Grid(), parts)
+            for pair in combinations(range(len(self.actions.parts)), 2):
+                table = Table(Grid(), pair)
                 self.tables[table] = _family('root', table)
         for item in self.lexicon.variables.values():
             if item.kind == 'sensed' and item.group and item.group in self.actions.names:

@@ -26,7 +26,7 @@ class Values:
         contexts: int,
     ) -> None:
         self.batch, self.graph, self.weights, self.contexts = batch, graph, weights, contexts
-        self.counts = np.bincount(graph.pair, weights)
+        self.counts = np.bincount(graph.pair, weights).astype(float)
         share = weights / self.counts[graph.pair]
         self._discount = gamma * ~batch.terminated
         self._rewards = np.bincount(graph.pair, share * batch.reward)

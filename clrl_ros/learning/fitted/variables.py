@@ -79,7 +79,7 @@ def _blocks(bits: list[int], observations: NDArray[np.uint8]) -> Iterator[list[i
     columns = np.packbits(observations, axis=1)[bits]
     counts = np.array([np.count_nonzero(observations[bit]) for bit in bits], np.intp)
     # One word of each column rules out most partners at a glance.
-    glimpse = observations[np.ix_(bits, np.linspace(0, size - 1, 64).astype(int))]
+    glimpse = observations[:, np.linspace(0, size - 1, 64).astype(int)][bits]
     words = np.packbits(glimpse.ravel()).view(np.uint64)
     order = np.argsort(-counts, kind='stable')
     free, words = counts[order] > 0, words[order]
@@ -88,7 +88,7 @@ def _blocks(bits: list[int], observations: NDArray[np.uint8]) -> Iterator[list[i
         if not free[first]:
             continue
         block, covered = [first], columns[order[first]]
-        for other in np.flatnonzero(free & (words & words[first] == 0)):
+        for other in np.flatnonzero(free & (words & words[first] == 0)).tolist():
             if not (covered & columns[order[other]]).any():
                 block, covered = [*block, other], covered | columns[order[other]]
         block = block if counts[order[block]].sum() == size else [first]
