@@ -51,7 +51,10 @@ class LearnerLink:
     def publish(self, outcome: Outcome, applied: int | None = None) -> None:
         """Publish the next observation. Leave out `applied` at a start and after a pause."""
         self.step += 1
-        observation = Observation(self.run, self.step, applied=applied, **outcome._asdict())
+        features, reward, terminated, truncated, legal = outcome
+        observation = Observation(
+            self.run, self.step, features, applied, reward, terminated, truncated, legal
+        )
         self._pending = observation if observation.needs_answer else None
         self._asked_at = time.monotonic()
         self._outlet.publish(observation_values(observation, self._schema))

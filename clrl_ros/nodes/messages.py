@@ -30,7 +30,7 @@ class Outlet:
 
     def __init__(self, node: Node, topic: str) -> None:
         self._publisher = node.create_publisher(DiagnosticArray, topic, RELIABLE)
-        self._clock = node.get_clock()
+        self._clock = node.get_clock().handle  # A `Time` object would cost as much as the rest.
         self._status = status(topic, {})
         self._message = stamped(node, self._status)
 
@@ -42,7 +42,7 @@ class Outlet:
         for pair, item in zip(pairs, values.items()):
             pair.key, pair.value = item
         stamp = self._message.header.stamp
-        stamp.sec, stamp.nanosec = self._clock.now().seconds_nanoseconds()
+        stamp.sec, stamp.nanosec = divmod(self._clock.get_now().nanoseconds, 1_000_000_000)
         self.repeat()
 
     def repeat(self) -> None:
