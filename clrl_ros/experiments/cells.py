@@ -1,12 +1,13 @@
-"""Run many independent cells on joblib, keeping each result so that the work resumes."""
+"""Run many independent cells on joblib or Dask, keeping each result so that the work resumes."""
 
 import hashlib
 import json
 import traceback
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import BrokenExecutor
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -59,25 +60,24 @@ def run_cells(
     waiting = [job for job in by_folder.values() if job.result is None]
     if waiting:
         folder.mkdir(parents=True, exist_ok=True)
-        console = Console(stderr=True)
-        columns = *Progress.get_default_columns(), MofNCompleteColumn()
-        # Never just one for want of cells: joblib would then run it here, unguarded.
-        workers = min(jobs or joblib.cpu_count(), max(2, len(waiting)))
-        with (
-            _backend(workers, scheduler) as died,
-            Progress(*columns, console=console, disable=not console.is_terminal) as progress,
-        ):
-            done = len(by_folder) - len(waiting)
-            bar = progress.add_task('cells', total=len(by_folder), completed=done)
-            for job in _finish_all(function, waiting, died):
-                done += 1
-                progress.advance(bar)
-                if job.error or not console.is_terminal:
-                    state = f'failed: {job.error}' if job.error else 'done'
-                    console.out(
-                        f'{done}/{len(by_folder)} {job.folder.name} {state}', highlight=False
-                    )
+        if scheduler is None:
+            _follow(_run_here(function, waiting, jobs), len(waiting), len(by_folder))
+        else:
+            _follow(_run_on_dask(function, waiting, scheduler), len(waiting), len(by_folder))
     return [by_folder[path] for path in paths]
+
+
+def _follow(finished: Iterator[Job], waiting: int, total: int) -> None:
+    """Show a progress bar in a terminal, and a line a cell elsewhere."""
+    console = Console(stderr=True)
+    columns = *Progress.get_default_columns(), MofNCompleteColumn()
+    with Progress(*columns, console=console, disable=not console.is_terminal) as progress:
+        bar = progress.add_task('cells', total=total, completed=total - waiting)
+        for done, job in enumerate(finished, total - waiting + 1):
+            progress.advance(bar)
+            if job.error or not console.is_terminal:
+                state = f'failed: {job.error}' if job.error else 'done'
+                console.out(f'{done}/{total} {job.folder.name} {state}', highlight=False)
 
 
 def _folder_name(function: Function, cell: Cell) -> str:
@@ -86,40 +86,48 @@ def _folder_name(function: Function, cell: Cell) -> str:
     return file_name(label or 'cell') + '-' + hashlib.sha256(identity.encode()).hexdigest()[:12]
 
 
-@contextmanager
-def _backend(workers: int, scheduler: str | None) -> Iterator[type[Exception]]:
-    """Choose where joblib runs, and give the error that means that a worker died there."""
-    if scheduler is None:
-        with joblib.parallel_config('loky', n_jobs=workers, inner_max_num_threads=1):
-            yield BrokenExecutor
-        return
+def _run_here(function: Function, waiting: list[Job], jobs: int | None) -> Iterator[Job]:
+    """A dying worker ends a whole batch, so the cells that were under way then run one by one."""
+    # Never just one worker for want of cells: joblib would run the cell in this process.
+    workers = min(jobs or joblib.cpu_count(), max(2, len(waiting)))
+
+    def run(batch: list[Job]) -> Iterator[Job]:
+        calls = (joblib.delayed(_attempt)(function, job.cell, i) for i, job in enumerate(batch))
+        with joblib.parallel_config('loky', inner_max_num_threads=1):
+            parallel = joblib.Parallel(workers, batch_size=1, return_as=_RETURN_AS)
+        return (_keep(batch[index], outcome) for index, outcome in parallel(calls))
+
+    while batch := _unfinished(waiting):
+        try:
+            yield from run(batch)
+        except BrokenExecutor:
+            for job in _unfinished(batch)[:workers]:
+                try:
+                    yield from run([job])
+                except BrokenExecutor:
+                    yield _keep(job, 'its worker process died; it may have run out of memory')
+
+
+def _unfinished(jobs: list[Job]) -> list[Job]:
+    return [job for job in jobs if job.result is None and job.error is None]
+
+
+def _run_on_dask(function: Function, waiting: list[Job], scheduler: str) -> Iterator[Job]:
+    """Uses Dask's own client, since joblib 1.3 cannot hand back its results one at a time."""
     distributed = import_extra('distributed', 'dask[distributed]')
     try:
         client = distributed.Client(scheduler, timeout=_CONNECT_SECONDS)
     except (OSError, ValueError) as error:
         raise InputError(f'cannot reach a Dask scheduler at {scheduler}: {error}') from error
-    with client, joblib.parallel_config('dask', n_jobs=-1):
-        yield distributed.KilledWorker
-
-
-def _finish_all(function: Function, waiting: list[Job], died: type[Exception]) -> Iterator[Job]:
-    """A dying worker ends a whole batch, so the cells that were under way then run one by one."""
-    while waiting := [job for job in waiting if job.result is None and job.error is None]:
-        try:
-            yield from _finish(function, waiting)
-        except died:
-            unfinished = [job for job in waiting if job.result is None and job.error is None]
-            for job in unfinished[: joblib.effective_n_jobs(None)]:
-                try:
-                    yield from _finish(function, [job])
-                except died:
-                    yield _keep(job, 'its worker process died; it may have run out of memory')
-
-
-def _finish(function: Function, batch: list[Job]) -> Iterator[Job]:
-    calls = (joblib.delayed(_attempt)(function, job.cell, i) for i, job in enumerate(batch))
-    for index, outcome in joblib.Parallel(batch_size=1, return_as=_RETURN_AS)(calls):
-        yield _keep(batch[index], outcome)
+    with client:
+        attempts = (partial(_attempt, function, job.cell, i) for i, job in enumerate(waiting))
+        running = {client.submit(call, pure=False): job for call, job in zip(attempts, waiting)}
+        for future in distributed.as_completed(running):
+            try:
+                _, outcome = future.result()
+            except Exception:  # Its worker died, say, or lacks this package.
+                outcome = traceback.format_exc()
+            yield _keep(running.pop(future), outcome)
 
 
 def _attempt(function: Function, cell: Cell, index: int) -> tuple[int, dict[str, Any] | str]:
