@@ -28,7 +28,7 @@ VALUES = 4
 STEPS = 1_000
 SWEEPS = {
     'small.yaml': 'tasks: [chase]\nalgorithms: [q]\nseeds: 2\nsteps: 250\ntests: {episodes: 1}',
-    'many.yaml': 'tasks: [chase]\nalgorithms: [q]\nseeds: 200\nsteps: 250\ntests: {episodes: 1}',
+    'many.yaml': 'tasks: [chase]\nalgorithms: [q]\nseeds: 100\nsteps: 250\ntests: {episodes: 1}',
     'cores.yaml': 'tasks: [chase]\nalgorithms: [biased_q]\nseeds: 8\nsteps: 80000\n'
     'tests: {first: 80000}',
 }

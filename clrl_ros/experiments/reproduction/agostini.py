@@ -16,9 +16,11 @@ from clrl_ros.experiments.reproduction.plan import Results
 from clrl_ros.experiments.run_folder import CHECKPOINT
 from clrl_ros.experiments.tasks import make_world
 from clrl_ros.learning.algorithms import load_learner
+from clrl_ros.learning.transition import Floats
 
 _PAPERS_TABLE_1 = {'CL': '100 / 0 / 0', 'Q-learning': '85 / 15 / 0'}
 _PAPERS_VIEWS = {1: 27, 2: 90, 3: 131, 4: 138, 5: 79, 6: 23, 7: 9, 8: 3, 9: 0}
+_WINDOW = 20
 _ENDINGS = ('won', 'drawn', 'lost')
 
 
@@ -53,7 +55,7 @@ def _learner(job: Job) -> Any:
 def _draw_rewards(panels: Sequence[Axes], jobs: dict[str, list[Job]], ceiling: float) -> None:
     records = {name: find_records(job.folder for job in seeds) for name, seeds in jobs.items()}
     training: dict[str, list[charts.Curve]] = {
-        name: [(run.episodes[19:, 1], _smoothed(run.episodes[:, 3], 20)) for run in runs]
+        name: [(run.episodes[:, 1], _smoothed(run.episodes[:, 3])) for run in runs]
         for name, runs in records.items()
     }
     frozen = {name: tested(seeds, 'mean_return', 'episodes') for name, seeds in jobs.items()}
@@ -64,8 +66,10 @@ def _draw_rewards(panels: Sequence[Axes], jobs: dict[str, list[Job]], ceiling: f
     panels[0].set_ylabel('reward of a match')
 
 
-def _smoothed(values: Any, window: int) -> Any:
-    return np.convolve(values, np.full(window, 1 / window), 'valid')
+def _smoothed(rewards: Floats) -> Floats:
+    """The mean of the latest matches, after each match."""
+    sums = np.convolve(rewards, np.ones(_WINDOW))[: len(rewards)]
+    return sums / np.minimum(_WINDOW, np.arange(1, len(rewards) + 1))
 
 
 def _add_table_1(jobs: dict[str, list[Job]], best: dict[str, float], output: Output) -> None:

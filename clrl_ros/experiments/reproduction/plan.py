@@ -29,7 +29,7 @@ class Scale:
         self, experiment: str, algorithm: str, budget: int, **settings: Any
     ) -> list[dict[str, Any]]:
         """A cell for each seed. The experiment is `tic_tac_toe` or an encoding of the chase."""
-        length = round(budget * self.share)
+        length = max(1, round(budget * self.share))
         if experiment == 'tic_tac_toe':
             task: dict[str, Any] = {'task': experiment}
             schedule = {'budget': length, 'first': 50, 'growth': 1.3, 'unit': 'episodes'}
