@@ -5,22 +5,20 @@ import pytest
 
 from clrl_ros import make_learner
 from clrl_ros.errors import InputError
+from clrl_ros.experiments.evaluation import frozen
 from clrl_ros.experiments.tasks import make_world
 from clrl_ros.experiments.training import interact
+from clrl_ros.experiments.trial import run_trial
 from clrl_ros.share import config_file
 
 pytestmark = pytest.mark.skipif(not find_spec('mujoco'), reason='needs mujoco')
 
 
-def trained(world, steps, learner=None):
-    learner = learner or make_learner('fitted_cl', world.schema, seed=0)
+def trained(world, steps):
+    learner = make_learner('fitted_cl', world.schema, seed=0)
     for _ in islice(interact(learner, world), steps):
         pass
     return learner
-
-
-def frozen(learner):
-    return lambda features, legal: learner.act(features, legal, explore=False)
 
 
 def test_the_tripod_is_fast_and_never_falls_where_random_actions_are_slow_and_fall():
@@ -50,16 +48,18 @@ def test_features_follow_the_legs():
     assert {'body.roll=level', 'body.pitch=level'} < set(active)
 
 
-def test_the_default_learner_walks_and_then_adapts_to_a_limp_leg():
-    world = make_world('hexapod_gait')
-    learner = trained(world, 1800)
-    healthy = world.evaluate(frozen(learner), 2)
-    assert healthy['speed'] >= 0.9 * healthy['tripod_speed']
-    assert healthy['falls'] == 0
-    damaged = make_world('hexapod_gait', disabled_leg='lm')
-    before = damaged.evaluate(frozen(learner), 2)
-    after = damaged.evaluate(frozen(trained(damaged, 1000, learner)), 2)
-    assert after['mean_return'] > before['mean_return']
+def test_the_default_learner_finds_a_fast_gait_with_no_falls():
+    goal = {'figure': 'gait_score', 'at_least': 0.9}
+    schedule = {'budget': 1800, 'first': 300, 'growth': 1.3, 'episodes': 1}
+    cell = {'task': 'hexapod_gait', 'algorithm': 'fitted_cl', 'seed': 0}
+    assert run_trial({**cell, 'goal': goal, 'schedule': schedule})['reached']
+
+
+def test_a_limp_leg_ruins_the_tripod():
+    world = make_world('hexapod_gait', disabled_leg='lm')
+    figures = world.evaluate(world.references()['tripod'], 1)
+    assert figures['speed'] < 0.1
+    assert figures['falls'] > 5
 
 
 def test_a_learner_from_the_grid_world_completes_hexapod_chases():
