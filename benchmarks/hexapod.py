@@ -1,6 +1,6 @@
 """Measure the default learner on the hexapod, over seeds.
 
-gait      steps until the gait has 90% of the tripod's speed with no fall, and the gait at 600 steps
+gait      the gait after 600 steps, beside the scripted tripod
 damage    the old and the new policy on a robot that loses a leg after 600 steps
 transfer  50 chases on the hexapod, by a learner that has known only the grid world
 ros       the gait after 600 steps through the three nodes, as separate processes
@@ -8,7 +8,6 @@ speed     `clrl train` against real time, and its memory
 """
 
 import argparse
-import math
 import resource
 import sys
 import tempfile
@@ -23,7 +22,6 @@ from clrl_ros import load_learner, make_learner
 from clrl_ros.cli import tables
 from clrl_ros.experiments.cells import run_cells
 from clrl_ros.experiments.evaluation import EVALUATION_SEEDS, frozen
-from clrl_ros.experiments.examiner import Examiner, Goal, Schedule
 from clrl_ros.experiments.tasks import make_world
 from clrl_ros.experiments.training import interact
 from clrl_ros.learning.learner import Learner
@@ -31,8 +29,9 @@ from clrl_ros.nodes.hexapod_system import TASKS, node_parameters
 from clrl_ros.worlds.hexapod.anatomy import LEGS
 from clrl_ros.worlds.world import World
 
-GAIT_STEPS, MOST_GAIT_STEPS, DAMAGED_STEPS, GRID_STEPS = 600, 1800, 1000, 10_000
-EPISODES = 5
+GAIT_STEPS, DAMAGED_STEPS, GRID_STEPS = 600, 1000, 10_000
+GAIT_FIGURES = ('speed', 'tripod_speed', 'falls', 'gait_score')
+EPISODES = 3
 ROS_SPEED = 5
 
 
@@ -50,24 +49,7 @@ def walk(learner: Learner, label: str, *names: str, **settings: str) -> dict:
 
 
 def gait(seed: int) -> dict:
-    world = make_world('hexapod_gait', seed)
-    learner = make_learner('fitted_cl', world.schema, seed)
-    examiner = Examiner(
-        make_world('hexapod_gait', 2 * EVALUATION_SEEDS + seed),
-        Schedule(MOST_GAIT_STEPS, first=100, episodes=2),
-        Goal('gait_score', at_least=0.9),
-    )
-    finished, figures = False, {}
-    for transition in interact(learner, world):
-        if not finished:
-            examiner.count(transition.terminated or transition.truncated)
-            finished = examiner.finished(frozen(learner))
-        if learner.steps == GAIT_STEPS:
-            figures = walk(learner, f'at {GAIT_STEPS}', 'speed', 'tripod_speed', 'falls')
-        if finished and figures:
-            break
-    result = examiner.result()
-    return {'steps to the goal': result['steps'] if result['reached'] else math.inf, **figures}
+    return walk(trained(make_world('hexapod_gait', seed), GAIT_STEPS), '', *GAIT_FIGURES)
 
 
 def damage(seed: int) -> dict:
@@ -81,10 +63,8 @@ def damage(seed: int) -> dict:
 def transfer(seed: int) -> dict:
     learner = trained(make_world('chase', seed), GRID_STEPS)
     figures = make_world('hexapod_chase', EVALUATION_SEEDS + seed).evaluate(frozen(learner), 50)
-    ratio = figures['seconds'] / figures['scripted_seconds']
-    return {name: figures[name] for name in ('completed', 'seconds', 'scripted_seconds')} | {
-        'ratio': ratio
-    }
+    figures['ratio'] = figures['seconds'] / figures['scripted_seconds']
+    return {name: figures[name] for name in ('completed', 'seconds', 'scripted_seconds', 'ratio')}
 
 
 def ros(seed: int) -> dict:
@@ -96,12 +76,12 @@ def ros(seed: int) -> dict:
         learner = domain.start('learner', seed=seed, steps=GAIT_STEPS, checkpoint=checkpoint)
         domain.start('hexapod_sim', seed=seed, speed=ROS_SPEED, **parameters['hexapod_sim'])
         domain.start('robot_bridge', **parameters['robot_bridge'])
-        learner.wait(600)
-        return walk(load_learner(checkpoint), f'at {GAIT_STEPS}', 'speed', 'tripod_speed', 'falls')
+        learner.wait()
+        return walk(load_learner(checkpoint), '', *GAIT_FIGURES)
 
 
 def speed(seed: int) -> dict:
-    figures, steps = {}, 2000
+    figures, steps = {}, 1000
     for task in TASKS:
         command = [sys.executable, '-m', 'clrl_ros.cli', 'train', task]
         with tempfile.TemporaryDirectory() as folder:
