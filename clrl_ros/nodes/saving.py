@@ -10,7 +10,7 @@ from clrl_ros.learning.keeper import Keeper
 from clrl_ros.learning.learner import Learner
 from clrl_ros.nodes.process import steady_timer
 
-_EARLY = 0.9  # Leaves a tenth of the interval for the write.
+_EARLY = 0.75  # Leaves a quarter of the interval for the write.
 
 
 class Saving:
