@@ -58,7 +58,8 @@ def _encoder(space: Any, name: str, bins: int, samples: Callable[[], list[Any]])
         return _one_hot([name], [space.start], [space.n])
     if not isinstance(space, spaces.MultiBinary | spaces.MultiDiscrete | spaces.Box):
         raise InputError(f'cannot make features of the observation space {space}')
-    variables = [f'{name}{index}' for index in range(int(np.prod(space.shape)))]
+    prefix = name if name == 'obs' else f'{name}_'
+    variables = [f'{prefix}{index}' for index in range(int(np.prod(space.shape)))]
     if isinstance(space, spaces.MultiBinary):
         return variables, lambda observation: np.ravel(observation) != 0
     if isinstance(space, spaces.MultiDiscrete):

@@ -15,7 +15,7 @@ from clrl_ros.learning.fitted.settings import FittedSettings
 from clrl_ros.learning.fitted.structure import Structure
 from clrl_ros.learning.fitted.tables import Table
 from clrl_ros.learning.schema import Schema
-from clrl_ros.learning.transition import Bits
+from clrl_ros.learning.transition import Bits, Floats
 
 SEARCH_EVERY = 0.15
 """The share of new experience after which tables are dropped and grown again."""
@@ -43,10 +43,12 @@ class Result(NamedTuple):
     kept: Bits
 
 
-def _regrown(fit: Fit, grown: list[Table], room: int, rng: np.random.Generator) -> list[Table]:
+def _regrown(
+    fit: Fit, trust: Floats, grown: list[Table], room: int, rng: np.random.Generator
+) -> list[Table]:
     """The grown tables that still earn their place, and new ones."""
     structure = fit.structure
-    growth = Growth(fit.batch, structure, fit.errors(), fit.values.weights)
+    growth = Growth(fit.batch, structure, fit.errors(), trust)
     needless = fit.regression.needless(fit.solution, fit.grown)
     kept = [t for t in grown if (t not in needless if t in fit.grown else growth.holds(t))]
     memory = [structure.within(context, grid.variables) for context, grid in enumerate(fit.memory)]
@@ -64,19 +66,18 @@ def refit(job: Job) -> Result:
     changes = [step for step in previous.changes if step > batch.step[0]]
     if job.alarm is not None:
         changes = review.confirm(changes, job.alarm)
-    weights, since = review.weights(changes), max(changes, default=0)
+    trust, since = review.weights(changes), max(changes, default=0)
     unit = float(np.abs(batch.reward).max()) or 1.0
     batch.reward /= unit
 
-    structure = Structure(batch, previous.policy.lexicon, weights, since)
-    if not structure.whole.exact:
-        weights *= np.linspace(OLDEST, 1, batch.size)
+    structure = Structure(batch, previous.policy.lexicon, trust, since)
+    weights = trust * np.linspace(1 if structure.whole.exact else OLDEST, 1, batch.size)
     grown = [table for table in previous.grown if structure.valid(table)]
     fit = Fit(batch, structure, grown, settings.max_weights)
     start = Start(review.ahead / unit, previous.priors, previous.spreads)
     start = fit.solve(weights, settings.gamma, start)
     if now - searched >= SEARCH_EVERY * min(batch.size, now - since):
-        searched, before, grown = now, grown, _regrown(fit, grown, settings.max_weights, rng)
+        searched, before, grown = now, grown, _regrown(fit, trust, grown, settings.max_weights, rng)
         if grown != before:
             fit = Fit(batch, structure, grown, settings.max_weights)
             for _ in range(2):

@@ -1,0 +1,92 @@
+"""The variables, the tests of evidence and the regression of `fitted_cl`, each alone."""
+
+import numpy as np
+import pytest
+
+from clrl_ros import Schema, Transition
+from clrl_ros.experiments.tasks import make_world
+from clrl_ros.learning.fitted.evidence import held_out_gain, log_odds
+from clrl_ros.learning.fitted.experience import Batch, Experience, thinned
+from clrl_ros.learning.fitted.fit import Fit
+from clrl_ros.learning.fitted.reading import Columns, Lexicon, Reader
+from clrl_ros.learning.fitted.regression import Regression, Spreads
+from clrl_ros.learning.fitted.structure import Structure
+from clrl_ros.learning.fitted.variables import find_variables
+
+
+def random_batch(steps, **settings):
+    world = make_world('chase', 0, **settings)
+    experience, now = Experience(world.schema), world.reset()
+    for step in range(steps):
+        after = world.step(action := int(world.rng.integers(8)))
+        experience.add(step, Transition(now.features, action, after.reward, after.features))
+        now = world.reset() if after.ended else after
+    return Batch(experience.records, world.schema)
+
+
+def test_one_hot_blocks_are_found_among_opaque_shuffled_bits():
+    batch = random_batch(2000, opaque=True, noise=5)
+    sizes = [len(item.bits) for item in find_variables(batch.schema, batch.observations)]
+    assert sorted(sizes) == [1] * 5 + [3] * 7
+
+
+def test_a_variable_with_two_values_on_at_once_is_read_as_lone_bits():
+    seen = np.array([[1, 1, 0, 0], [1, 0, 1, 0]], np.uint8)
+    found = find_variables(Schema(['tag=a', 'tag=b'], ['go']), seen)
+    assert [item.name for item in found] == ['tag=a', 'tag=b']
+
+
+@pytest.mark.parametrize('encoding', ['offset', 'absolute'])
+def test_fitting_and_acting_read_the_same_values(encoding):
+    batch = random_batch(200, encoding=encoding)
+    variables = find_variables(batch.schema, batch.observations)
+    lexicon = Lexicon({item.name: item for item in variables})
+    columns = Columns(lexicon, batch.observations)
+    columns.set_context(['stage'], [])
+    reader = Reader(lexicon)
+    read = reader.read(batch.observations[reader.bits].T)
+    assert any(item.kind == 'sign' for item in variables)
+    np.testing.assert_array_equal(read.T, [columns[name] for name in reader.names])
+
+
+def test_chance_rarely_gives_high_odds_even_for_rare_events():
+    rng, ones, cells = np.random.default_rng(0), np.ones(1000), np.zeros(1000, int)
+    odds = [
+        log_odds(1.0 * (rng.random(1000) < 0.003), ones, cells, rng.geometric(0.4, 1000))
+        for _ in range(200)
+    ]
+    assert np.mean(np.array(odds) > 3) < 0.05
+
+
+def test_three_events_in_a_rare_cell_give_high_odds():
+    events = 1.0 * (np.arange(1000) < 3)
+    assert log_odds(events, np.ones(1000), np.zeros(1000, int), np.arange(1000) < 5) > 8
+
+
+def test_marking_stretches_of_time_earns_no_held_out_gain():
+    time, ones = np.arange(500), np.ones(500)
+    errors = np.random.default_rng(0).normal(size=10)[time // 50]
+    assert held_out_gain(errors, ones, time // 50, time // 100) == 0
+    assert held_out_gain(2.0 * (time % 2) - 1, ones, time % 2, time // 100) > 490
+
+
+def test_thinning_keeps_the_latest_of_each_pair():
+    assert thinned(np.array([7, 0, 0, 0, 1, 0, 1]), 4).tolist() == [1, 0, 0, 0, 1, 1, 1]
+
+
+def test_the_closed_form_memory_gives_the_plain_ridge_solution():
+    batch, rng = random_batch(600), np.random.default_rng(0)
+    fit = Fit(batch, Structure(batch, Lexicon({}), np.ones(600), 0), [], 1000)
+    graph, layout, spreads = fit.graph, fit.layout, Spreads(0.6, 0.2, 0.05)
+    counts, priors = 1.0 * np.bincount(graph.pair), rng.uniform(0.01, 1, layout.size)
+    targets = rng.normal(size=len(counts))
+    solution = Regression(graph, layout, counts, priors, spreads).solve(targets)
+
+    states, pairs = np.eye(graph.states)[graph.pair_state], np.eye(len(counts))
+    design = np.hstack([layout.design.toarray(), states, pairs])
+    variances = [*priors, *[spreads.state] * graph.states, *[spreads.pair] * len(counts)]
+    weighted = design.T * counts / spreads.noise
+    plain = np.linalg.solve(
+        weighted @ design + np.diag(np.reciprocal(variances)), weighted @ targets
+    )
+    assert np.concatenate(solution[:3]) == pytest.approx(plain, abs=1e-8)

@@ -1,0 +1,144 @@
+"""What `fitted_cl` learns with its defaults."""
+
+from itertools import islice
+
+import numpy as np
+import pytest
+from probe_tasks import PROBES, score
+
+from clrl_ros import Schema, Transition, make_learner
+from clrl_ros.experiments.tasks import make_world
+from clrl_ros.experiments.training import interact
+
+BUDGETS = {'Gate': 16_000}
+
+
+def train(learner, world, steps):
+    return list(islice(interact(learner, world), steps))
+
+
+def chase_steps(learner, change=lambda features: features, wiring=range(8), **settings):
+    def policy(features, legal):
+        return wiring[learner.act(change(features), explore=False)]
+
+    return make_world('chase', 99, **settings).evaluate(policy, 150)['mean_steps']
+
+
+@pytest.fixture(scope='module')
+def chaser():
+    world = make_world('chase', 1, balls=8, noise=20)
+    learner = make_learner('fitted_cl', world.schema, 1)
+    return learner, train(learner, world, 7000)
+
+
+@pytest.mark.parametrize('name', PROBES)
+def test_it_learns_each_probe(name):
+    world = PROBES[name](1)
+    learner = make_learner('fitted_cl', world.schema, 1)
+    steps, reached = interact(learner, world), 0
+    while reached < 0.9 and learner.steps < BUDGETS.get(name, 8000):
+        list(islice(steps, max(500, learner.steps)))
+        reached = score(PROBES[name], learner)
+    assert reached >= 0.9
+
+
+def test_it_learns_the_chase_among_distractors(chaser):
+    assert chase_steps(chaser[0], balls=8, noise=20) < 15.5
+
+
+def test_only_the_target_ball_is_relevant(chaser):
+    for stage, degrees in enumerate(chaser[0].relevance_table().values(), 1):
+        assert degrees.pop(f'ball{stage}') >= 0.8
+        assert max(degrees.values()) <= 0.1
+
+
+def test_scrambling_what_is_irrelevant_does_no_harm(chaser):
+    learner, transitions = chaser
+    rng = np.random.default_rng(0)
+
+    def scramble(features):
+        other, features = transitions[rng.integers(7000)].features, features.copy()
+        for group, degree in learner.relevance(features).items():
+            if degree <= 0.1:
+                features[learner.schema.groups[group]] = other[learner.schema.groups[group]]
+        return features
+
+    assert chase_steps(learner, scramble, balls=8, noise=20) < 15.5
+
+
+def test_the_rules_of_the_chase_fit_one_screen(chaser):
+    rules = {rule.conditions: rule.action for rule in chaser[0].rules()}
+    assert len(rules) <= 27
+    assert rules['stage=2', 'ball2.dx=1', 'ball2.dy=-1'] == 'south_east'
+
+
+def test_rules_speak_of_each_part_of_an_action():
+    world = PROBES['Parts'](1)
+    learner = make_learner('fitted_cl', world.schema, 1)
+    train(learner, world, 900)
+    rules = {(rule.conditions, rule.action) for rule in learner.rules()}
+    assert {(('bit2',), 'p2=1'), (('not bit5',), 'p5=0')} <= rules
+
+
+def test_it_recovers_when_the_robot_is_rewired():
+    world, wiring = make_world('chase', 2), [3, 6, 0, 5, 7, 1, 2, 4]
+    learner = make_learner('fitted_cl', world.schema, 2)
+    train(learner, world, 6000)
+    step = world.step
+    world.step = lambda action: step(wiring[action])
+    train(learner, world, 8000)
+    assert chase_steps(learner, wiring=wiring) < 16
+
+
+def test_the_scale_of_rewards_and_the_order_of_features_do_not_matter():
+    world = make_world('chase', 3)
+    first = make_learner('fitted_cl', world.schema, 3)
+    order = np.random.default_rng(0).permutation(21)
+    names = [world.schema.features[index] for index in order]
+    second = make_learner('fitted_cl', Schema(names, world.schema.actions, ['stage']), 3)
+    transitions = train(first, world, 1000)
+    for features, action, reward, after, *ends in transitions:
+        second.learn(Transition(features[order], action, reward * 1e-6, after[order], *ends))
+    for features, *_ in transitions[::20]:
+        assert second.values(features[order]) * 1e6 == pytest.approx(first.values(features), 1e-3)
+
+
+def test_experience_is_bounded_and_keeps_what_is_rare():
+    learner = make_learner('fitted_cl', Schema(['rare'], ['a', 'b']), capacity=1000)
+    rare, common = np.ones(1, bool), np.zeros(1, bool)
+    for step in range(6000):
+        features = rare if step < 20 else common
+        reward = float(step % 2 == features[0])
+        learner.learn(Transition(features, step % 2, reward, features, terminated=True))
+    assert len(learner.experience.records) < 2000
+    assert [learner.act(features, explore=False) for features in (common, rare)] == [0, 1]
+
+
+@pytest.mark.parametrize('seed', range(12))
+def test_any_schema_and_experience_refit_without_error(seed, caplog):
+    rng = np.random.default_rng(seed)
+    pool = [f'{g}.{v}={n}' for g in 'ab' for v in 'xy' for n in range(-2, 3)]
+    pool += ['lone', 'a.flag', 'mode=on', 'mode=off', '=', '.', 'a.x', 'é', 'p=1']
+    names = rng.choice(pool, rng.integers(1, len(pool)), replace=False).tolist()
+    actions = [['only'], ['a', 'b', 'c'], ['a=0,p=0', 'a=0,p=1', 'a=1,p=0'], ['a,b', 'b,a']][
+        seed % 4
+    ]
+    schema = Schema(names, actions, sorted(Schema(names, actions).groups)[1:][: seed % 3])
+    learner = make_learner('fitted_cl', schema, seed)
+
+    def sense():
+        if seed % 2:
+            return rng.random(len(names)) < 0.4
+        return schema.encode(names[rng.choice(bits)] for bits in schema.variables.values())
+
+    features = sense()
+    for _ in range(250):
+        legal, after = rng.random(len(actions)) < 0.7, sense()
+        action = learner.act(features)
+        reward = (features[0] == action % 2) * 10.0 ** (seed - 6)
+        learner.learn(Transition(features, action, reward, after, rng.random() < 0.1, False, legal))
+        features = after
+    assert not caplog.records
+    explanation = learner.explain(features)
+    assert sum(view.value for view in explanation.views) == pytest.approx(explanation.value)
+    assert learner.rules()
