@@ -1,11 +1,12 @@
 """Time the learner and grid_world nodes as real processes, on a private ROS domain.
 
 loop     the lock-step loop beside a bare ping-pong of the same message, and the learner's memory
-latency  from observation published to action published, at 50 Hz, while the learner refits
+latency  from observation received to action published, at 50 Hz, while the learner refits
 start    from the start of a node's process until it has logged that it is ready
 """
 
 import argparse
+import json
 import sys
 import tempfile
 import time
@@ -79,24 +80,18 @@ def loop(args):
 
 
 def latency(args):
-    """Both stamps come from this machine's clock, so the figure includes one trip over DDS."""
     print('features  answers  median ms  p99 ms  worst ms  learner MB  with worker')
     for noise in (0, 1000):
         with domain() as ros:
-            asked, answered = (ros.listen(t, DiagnosticArray) for t in ('observation', 'action'))
-            learner = ros.start('learner', save_interval=5)
+            script = Path(__file__).with_name('timed_learner.py')
+            learner = ros.run(sys.executable, script, '--ros-args', '-p', 'save_interval:=5')
             ros.start('grid_world', rate=50, noise=noise)
-            ros.wait_until(lambda answered=answered: answered)
-            ros.spin_for(args.seconds)
-            sent = {values_of(message)['step']: seconds_of(message) for message in asked}
-            first = {values_of(m)['step']: seconds_of(m) for m in reversed(answered)}
-            steps = [step for step in first if step in sent and step != '0']
-            delays = 1000 * np.array([first[step] - sent[step] for step in steps])
-            middle, tail, worst = np.percentile(delays, [50, 99, 100])
-            print(
-                f'{21 + noise:8} {len(steps):8} {middle:10.2f} {tail:7.2f} {worst:9.2f} '
-                f'{learner.megabytes("VmHWM"):11} {learner.megabytes("VmHWM", children=True):12}'
-            )
+            time.sleep(args.seconds)
+            alone, both = (learner.megabytes('VmHWM', children) for children in (False, True))
+            learner.stop()
+            delays = json.loads(learner.output.splitlines()[-1])
+        figures = ' '.join(f'{delay:9.2f}' for delay in np.percentile(delays, [50, 99, 100]))
+        print(f'{21 + noise:8} {len(delays):8} {figures} {alone:11} {both:12}')
 
 
 def start(args):
