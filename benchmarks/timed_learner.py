@@ -5,6 +5,7 @@ They run from when DDS received the observation, so they include any wait for th
 
 import sys
 import time
+from functools import wraps
 
 from clrl_ros.nodes.learner import LearnerNode
 from clrl_ros.nodes.process import run_node
@@ -16,9 +17,9 @@ class TimedLearner(LearnerNode):
         super().__init__()
 
     def create_subscription(self, kind, topic, callback, qos):
-        def note_arrival(message, info=None):
-            if info is None:  # The events executor of rclpy 7.1.6 passes both as one tuple.
-                message, info = message
+        @wraps(lambda message, info: None)  # The signature for which rclpy adds the info.
+        def note_arrival(*arguments):
+            message, info = arguments if len(arguments) == 2 else arguments[0]
             self.received_at = info['received_timestamp']
             callback(message)
 
