@@ -33,12 +33,16 @@ class Experience:
         )
         self._all_legal = np.full(actions, 255, np.uint8)
         self._buffer: Records = np.zeros(256, self.dtype)
-        self._size = 0
+        self._size, self._actions = 0, len(schema.actions)
 
     @property
     def records(self) -> Records:
         """What is stored. Later calls never write into this array."""
         return self._buffer[: self._size]
+
+    def last_legal(self) -> Bits:
+        """The actions that were legal before the latest transition, as far as is known."""
+        return np.unpackbits(self.records[-1]['legal'], count=self._actions).view(bool)
 
     def replace(self, records: Records) -> None:
         """Store just these records."""

@@ -17,7 +17,8 @@ from clrl_ros.learning.fitted.refit import Job, Result, refit
 from clrl_ros.learning.fitted.rules import rules
 from clrl_ros.learning.fitted.schedule import Schedule
 from clrl_ros.learning.fitted.settings import FittedSettings
-from clrl_ros.learning.learner import Learner, greedy_at_random
+from clrl_ros.learning.fitted.trial import Trial
+from clrl_ros.learning.learner import Learner, greedy, greedy_at_random
 from clrl_ros.learning.schema import Schema
 from clrl_ros.learning.transition import Bits, Floats, Transition
 
@@ -34,21 +35,26 @@ class FittedCL(Learner):
     def __init__(self, schema: Schema, settings: FittedSettings, seed: int) -> None:
         super().__init__(schema, settings, seed)
         self.experience = Experience(schema)
-        self.model = Model.untrained(len(schema.actions))
+        self.model = self._tried = Model.untrained(len(schema.actions))
         self._curiosity = Curiosity.blank(len(schema.actions))
-        self._exploration, self._schedule = Exploration(), Schedule()
+        self._exploration, self._schedule, self._trial = Exploration(), Schedule(), Trial()
         self._background: Background | None = None
         self._pending: Future[Result] | None = None
 
+    @property
+    def _frozen(self) -> Model:
+        """The model behind the greedy policy: the latest, unless an earlier one is proven."""
+        return self._tried if self._trial.proven else self.model
+
     def relevance_table(self) -> dict[str, dict[str, float]]:
         zeros = dict.fromkeys(self.schema.sensor_groups, 0.0)
-        return {label: zeros | degrees for label, degrees in self.model.relevance.items()}
+        return {label: zeros | degrees for label, degrees in self._frozen.relevance.items()}
 
     def rules(self) -> list[View]:
-        if not self.model.relevance:
+        if not self._frozen.relevance:
             return []
         batch = Batch(self.experience.records, self.schema)
-        return rules(self.model.policy, batch, self.model.relevance)
+        return rules(self._frozen.policy, batch, self._frozen.relevance)
 
     def refit_in_background(self) -> None:
         self._background = self._background or Background()
@@ -60,17 +66,19 @@ class FittedCL(Learner):
 
     def _relevance(self, features: Bits) -> dict[str, float]:
         label = self.schema.context_label(features[self.schema.context_bits])
-        return dict.fromkeys(self.schema.sensor_groups, 0.0) | self.model.relevance.get(label, {})
+        return dict.fromkeys(self.schema.sensor_groups, 0.0) | self._frozen.relevance.get(label, {})
 
     def _values(self, features: Bits) -> Floats:
-        return self.model.policy.situation(features).values
+        return self._frozen.policy.situation(features).values
 
     def _explain(self, features: Bits, action: int) -> Explanation:
         name = self.schema.actions[action]
-        views = self.model.policy.explain(features, action, name)
+        views = self._frozen.policy.explain(features, action, name)
         return Explanation(name, float(self._values(features)[action]), tuple(views))
 
     def _explore(self, features: Bits, legal: Bits | None) -> int:
+        if self._trial.running:
+            return greedy(self._tried.policy.situation(features).values, legal)
         model, exploration = self.model, self._exploration
         if self.rng.random() < self.settings.epsilon + exploration.randomness(model, self.steps):
             scores = np.zeros(len(self.schema.actions))
@@ -85,6 +93,7 @@ class FittedCL(Learner):
             self._adopt(pending.result)
         self.experience.add(self.steps, transition)
         self._follow(transition)
+        self._judge(transition)
         if not self._pending and self._schedule.is_due(self.steps):
             records, model, alarm = self.experience.records, self.model, self._schedule.alarm
             job = Job(self.schema, self.settings, self.seed, records, model.arrays(), alarm)
@@ -110,6 +119,20 @@ class FittedCL(Learner):
             self.steps, reward, terminated or here.context != there.context, surprise
         )
 
+    def _judge(self, transition: Transition) -> None:
+        """Keep the trial's record; between trials, the latest model replaces one with no credit."""
+        trial, as_told = self._trial, False
+        if trial.running:
+            values = self._tried.policy.situation(transition.features).values
+            as_told = transition.action == greedy(values, self.experience.last_legal())
+        trial.note(transition, as_told, self.steps)
+        if self.model.changes != self._tried.changes:
+            trial.credit = 0
+        if not trial.credit and (
+            transition.terminated or transition.truncated or not trial.running
+        ):
+            self._tried = self.model
+
     def _adopt(self, outcome: Callable[[], Result]) -> None:
         try:
             result = outcome()
@@ -123,11 +146,14 @@ class FittedCL(Learner):
         self.experience.keep(result.kept)
 
     def _state(self) -> Arrays:
+        tried = self._tried.arrays() if self._trial.running or self._trial.credit else {}
         return {
             'experience': self.experience.records,
             'exploration': to_json(vars(self._exploration)),
+            'trial': to_json(vars(self._trial)),
             'schedule': to_json(vars(self._schedule)),
             **{f'model.{name}': array for name, array in self.model.arrays().items()},
+            **{f'tried.{name}': array for name, array in tried.items()},
             **{f'curiosity.{name}': array for name, array in self._curiosity.arrays().items()},
         }
 
@@ -140,4 +166,6 @@ class FittedCL(Learner):
         self._exploration = Exploration(**from_json(arrays['exploration']))
         self._schedule = Schedule(**from_json(arrays['schedule']))
         self.model = Model.from_arrays(part('model.'))
+        self._trial = Trial(**from_json(arrays['trial']))
+        self._tried = Model.from_arrays(part('tried.')) if part('tried.') else self.model
         self._curiosity = Curiosity(**part('curiosity.'))

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from probe_tasks import PROBES, score
 
-from clrl_ros import Schema, Transition, make_learner
+from clrl_ros import Schema, Transition, load_learner, make_learner
 from clrl_ros.experiments.tasks import make_world
 from clrl_ros.experiments.training import interact
 
@@ -142,3 +142,17 @@ def test_any_schema_and_experience_refit_without_error(seed, caplog):
     explanation = learner.explain(features)
     assert sum(view.value for view in explanation.views) == pytest.approx(explanation.value)
     assert learner.rules()
+
+
+def test_a_flawless_policy_is_kept_until_it_fails(tmp_path):
+    world = PROBES['Survive'](1)
+    learner = make_learner('fitted_cl', world.schema, 1)
+    features = train(learner, world, 2000)[-1].features
+    learner.save(tmp_path / 'learner')
+    learner, values = load_learner(tmp_path / 'learner'), learner.values(features)
+    train(learner, world, 1000)
+    assert learner.values(features).tolist() == values.tolist()
+    step = world.step
+    world.step = lambda action: step(2 - action)
+    train(learner, world, 3000)
+    assert world.evaluate(lambda *seen: learner.act(*seen, explore=False))['mean_return'] > -0.2
