@@ -82,7 +82,8 @@ class HexapodWorld(World):
         self, episodes: int | None, *runs: Callable[[], dict[str, float]]
     ) -> dict[str, float]:
         """Repeat each run over one series of episodes, and return the means of their figures."""
-        starts, means = self._starts.bit_generator.state, {}
+        starts = self._starts.bit_generator.state
+        means: dict[str, float] = {}
         for run in runs:
             self._starts.bit_generator.state = starts
             played = [run() for _ in range(episodes or self.evaluation_episodes)]
