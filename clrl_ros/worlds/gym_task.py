@@ -9,7 +9,7 @@ import numpy as np
 from clrl_ros import limits
 from clrl_ros.errors import InputError, import_extra
 from clrl_ros.learning.schema import Schema
-from clrl_ros.learning.transition import Bits
+from clrl_ros.learning.transition import Bits, Floats
 from clrl_ros.settings import Settings, setting
 from clrl_ros.worlds.world import Outcome, World
 
@@ -24,7 +24,7 @@ _Encoder = tuple[list[str], Callable[[Any], Any]]
 class GymSettings(Settings):
     """How a Gymnasium environment is sensed."""
 
-    bins: int = setting(8, 'Bins for each number of a Box observation.', 2, 100)
+    bins: int = setting(12, 'Bins for each number of a Box observation.', 7, 100)
     max_steps: int = setting(
         0, "Steps an episode; 0 takes the environment's limit, or 1,000 if it has none.", 0, 10**9
     )
@@ -53,6 +53,16 @@ def _one_hot(variables: list[str], starts: Any, sizes: Any) -> _Encoder:
     return names, lambda observation: np.ravel(observation)[owner] == values
 
 
+def _edges(seen: Floats, bounds: Floats, bins: int) -> Floats:
+    """Bins that random actions visit equally, and two more at each end, out towards the bounds."""
+    inner = np.quantile(seen, np.linspace(0, 1, bins - 3)[1:-1], axis=0)
+    middle = np.median(seen, axis=0)
+    ends = inner[[0, -1]] - middle
+    room = np.abs(bounds - middle) / (np.abs(ends) + 1e-12)
+    reach = np.where(np.abs(bounds) < 1e9, np.clip((1 + room) / 2, 1, 20), 2)
+    return np.concatenate([inner, middle + ends * reach**0.5, middle + ends * reach])
+
+
 def _encoder(space: Any, name: str, bins: int, samples: Callable[[], list[Any]]) -> _Encoder:
     if isinstance(space, spaces.Discrete):
         return _one_hot([name], [space.start], [space.n])
@@ -66,13 +76,12 @@ def _encoder(space: Any, name: str, bins: int, samples: Callable[[], list[Any]])
         return _one_hot(variables, space.start.ravel(), space.nvec.ravel())
     names, encode = _one_hot(variables, [0] * len(variables), [bins] * len(variables))
     seen = np.reshape(samples(), (-1, len(variables))).astype(float)
-    low, high = np.quantile(seen, [0.02, 0.98], axis=0)
-    edges = np.linspace(low, high, bins + 1)[1:-1]
+    edges = _edges(seen, np.array([space.low.ravel(), space.high.ravel()], float), bins)
     return names, lambda observation: encode((np.ravel(observation) > edges).sum(0))
 
 
 class GymTask(World):
-    """Box bins are even over the range that random actions visit, the same for every seed."""
+    """Box bins come from a fixed run of random actions, so they are the same for every seed."""
 
     settings_type = GymSettings
 

@@ -38,8 +38,8 @@ def test_each_kind_of_observation_becomes_named_features(gymnasium):
             return seen, float(action), False, False, {}
 
     gymnasium.register('Mixed-v0', Mixed)
-    world = make_world('gym:Mixed-v0', bins=4)
-    assert world.schema.active(world.reset().features) == ['obs_0=6', 'obs_1_1', 'obs_2_0=3']
+    world = make_world('gym:Mixed-v0', bins=8)
+    assert world.schema.active(world.reset().features) == ['obs_0=6', 'obs_1_1', 'obs_2_0=7']
     assert world.step(0).reward == -1
     assert world.play(lambda *_: 0)[0] == 1000
 
