@@ -16,7 +16,7 @@ Observation = NDArray[np.int8]
 class WorldEnv(gymnasium.Env[Observation, Any]):
     """Observations are a world's features; `info['action_mask']` is there if some are illegal."""
 
-    metadata = {'render_modes': ['ansi'], 'render_fps': 5}  # noqa: RUF012
+    metadata = {'render_modes': ['ansi'], 'render_fps': 5}
 
     def __init__(self, make_world: Callable[[int], World], render_mode: str | None = None) -> None:
         self._make_world = make_world

@@ -58,7 +58,7 @@ class Lexicon:
 
     def restricted(self, names: Iterable[str]) -> 'Lexicon':
         """Just what is needed to read some names."""
-        focus = {name: self.focus[name] for name in names if name in self.focus}
+        focus = {name: self.focus[name] for name in sorted(names) if name in self.focus}
         needed = {*names, *self.context, *(name for row in focus.values() for name in row)}
         variables = {name: item for name, item in self.variables.items() if name in needed}
         return Lexicon(variables, self.context, self.contexts, focus)
