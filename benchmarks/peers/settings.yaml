@@ -78,7 +78,7 @@ dqn:
         - {cap: 15000, gamma: 0.98, batch_size: 128, target_update_interval: 100, exploration_final_eps: 0.05, exploration_steps: 2000, learning_rate: [0.002, 0.0003, 10000], learning_starts: 200, n_steps: 5}
     hexapod_gait:
       cap: 1800
-      seeds: 0
+      seeds: 1
       candidates:
         - {cap: 1500, reward_scale: 10, gamma: 0.5, batch_size: 64, target_update_interval: 50, exploration_final_eps: 0.2, exploration_steps: 500, learning_rate: 0.003, learning_starts: 50}
         - {cap: 1500, reward_scale: 10, gamma: 0.5, batch_size: 64, gradient_steps: 4, target_update_interval: 50, exploration_final_eps: 0.2, exploration_steps: 300, learning_rate: 0.003, learning_starts: 50}
@@ -138,7 +138,7 @@ ppo:
         - {cap: 75000, gamma: 0.98, n_steps: 32, learning_rate: 0.004, gae_lambda: 0.8, ent_coef: 0}
     hexapod_gait:
       cap: 1800
-      seeds: 0
+      seeds: 1
       candidates:
         - {cap: 1500, reward_scale: 10, gamma: 0.5, environments: 1, batch_size: 64, n_epochs: 20, learning_rate: 0.003, ent_coef: 0.01, parts: [2, 2, 2, 2, 2, 2]}
         - {cap: 1500, reward_scale: 10, gamma: 0.5, environments: 1, n_steps: 128, batch_size: 64, n_epochs: 20, ent_coef: 0.03, parts: [2, 2, 2, 2, 2, 2]}
