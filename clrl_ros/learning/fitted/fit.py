@@ -59,15 +59,25 @@ class Fit:
         self.solution = self.values.sweep(layout, self.regression, SWEEPS)
         scatter = weights @ centred(self.values.targets(), weights, graph.pair) ** 2
         spreads = self.regression.better_spreads(self.solution, float(scatter))
-        # A slow state's targets hold its own value, so its weight would confirm itself.
-        whole = self.structure.whole
-        trusted = whole.deterministic or (whole.small and graph.states <= SMALL)
-        unit = np.inf if trusted else spreads.noise
+        unit = spreads.noise if self._may_confirm_itself() else np.inf
         return Start(
             self.values.ahead,
             {name: min(prior, MAX_PRIOR * unit) for name, prior in self._better_priors().items()},
             spreads._replace(state=min(spreads.state, MAX_STATE_SPREAD * unit)),
         )
+
+    def _may_confirm_itself(self) -> bool:
+        """Whether a state may be slow and noisy. Its targets then hold mostly its own value."""
+        whole, columns, size = self.structure.whole, self.structure.columns, self.batch.size
+        if whole.deterministic or (whole.small and self.graph.states <= SMALL):
+            return False
+        names = {name for grid in self.memory for name in grid.variables}
+        for name in names - set(self.structure.lexicon.context):
+            before, after = columns[name][:size], columns[name][size:]
+            chance = np.sum((np.bincount(before) / size) ** 2)
+            if np.mean((before == after) & ~self.batch.terminated) > chance + 0.2 * (1 - chance):
+                return True
+        return not names
 
     def _better_priors(self) -> dict[str, float]:
         """MacKay's evidence update, with each family's first prior counted as one weight."""

@@ -104,7 +104,7 @@ class Policy:
         return found
 
     def explain(self, features: Bits, action: int, name: str) -> list[View]:
-        """The context's mean, then the active views with their share of an action's value."""
+        """The active views with their share of an action's value, the context's own first."""
         bits = features[self.reader.bits][None]
         values = dict(zip(self.reader.names, self.reader.read(bits)[0].tolist(), strict=True))
         (context,), _, (views,) = self._look_up(bits)
@@ -112,18 +112,19 @@ class Policy:
 
         def conditions(names: tuple[str, ...]) -> tuple[str, ...]:
             variables = lexicon.resolve(names, context)
+            variables.sort(key=lambda variable: (variable not in lexicon.context, variable))
             return tuple(c for v in variables for c in lexicon.variables[v].labels[values[v]])
 
-        found = [
-            View(
-                conditions(grid.names),
-                name,
-                float(scale * self.weights[view, action]),
-                float(scale * self.doubts[view, action] ** 0.5),
-                float(self.confidences[view, action]),
-            )
-            for grid, view in zip(self.grids, views, strict=True)
-            if self.weights[view, action]
-        ]
-        mean = View(conditions((CONTEXT,)), name, float(self.means[context]))
-        return [mean, *sorted(found, key=lambda view: -abs(view.value))]
+        # Several tables may have a view with the same conditions; those are shown as one.
+        shares: dict[tuple[str, ...], list[int]] = {conditions((CONTEXT,)): []}
+        for grid, view in zip(self.grids, views):
+            if self.weights[view, action]:
+                shares.setdefault(conditions(grid.names), []).append(view)
+        found = []
+        for key, rows in shares.items():
+            value = scale * self.weights[rows, action].sum(dtype=float)
+            value += 0 if found else self.means[context]
+            error = scale * self.doubts[rows, action].sum() ** 0.5
+            confidence = self.confidences[rows, action].max(initial=0)
+            found.append(View(key, name, float(value), float(error), float(confidence)))
+        return [found[0], *sorted(found[1:], key=lambda view: -abs(view.value))]
