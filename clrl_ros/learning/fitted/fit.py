@@ -1,5 +1,6 @@
 """Fitting one set of tables, and turning the result into a policy."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -93,13 +94,15 @@ class Fit:
         fitted: Floats = self.layout.design @ self.solution.weights
         return self.values.targets() - fitted[self.graph.pair]
 
-    def _keys(self, grid: Grid, rows: Ints) -> Keys:
-        return self.structure.columns.key(grid.names, rows) + salt_of(grid)
+    def _keys(self, grids: Iterable[Grid], rows: Iterable[Ints], first: int) -> Keys:
+        key = self.structure.columns.key
+        placed = enumerate(zip(grids, rows), first)
+        return np.concatenate([key(grid.names, at) + salt_of(n) for n, (grid, at) in placed])
 
     def _state_keys(self) -> Keys:
         graph = self.graph
         rows = [graph.example[graph.context == context] for context in range(len(self.memory))]
-        return np.concatenate([self._keys(*item) for item in zip(self.memory, rows)])
+        return self._keys(self.memory, rows, len(self.layout.views))
 
     def policy(self, unit: float) -> Policy:
         """The views of the tables and of the memory, with values in the rewards' own unit."""
@@ -109,8 +112,8 @@ class Fit:
         priors, doubts = layout.variances(
             regression.priors, 1 / (1 / regression.priors + precision)
         )
-        keys = [self._keys(grid, views.example) for grid, views in layout.views.items()]
-        all_keys = np.concatenate([*keys, self._state_keys()])
+        keys = self._keys(layout.views, (views.example for views in layout.views.values()), 0)
+        all_keys = np.concatenate([keys, self._state_keys()])
         order, grids = np.argsort(all_keys), [*layout.views, *self.memory]
 
         def joined(tables: Floats, memory: Floats) -> np.ndarray:

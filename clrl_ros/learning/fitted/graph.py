@@ -24,7 +24,7 @@ class Graph:
             inside = np.flatnonzero(columns[CONTEXT] == grid.guard[0][1])
             cells = numbered(columns.key(grid.variables, inside))
             state[inside] = self.states + cells
-            self.states += cells.max(initial=-1) + 1
+            self.states += int(cells.max(initial=-1)) + 1
         self.example = examples(state)
         self.context = columns[CONTEXT][self.example].astype(np.intp)
         self.pair = crossed(state[: batch.size], batch.action)

@@ -26,9 +26,9 @@ class Situation(NamedTuple):
     context: int
 
 
-def salt_of(grid: Grid) -> np.uint64:
-    """What sets the keys of a grid's views apart from those of all other grids."""
-    return key_of(repr((list(map(list, grid.guard)), list(grid.variables))))
+def salt_of(position: int) -> np.uint64:
+    """What sets a grid's keys apart from all others: its position, since grids may be equal."""
+    return key_of(f' grid {position}')
 
 
 @dataclass
@@ -60,7 +60,7 @@ class Policy:
         for index, grid in enumerate(self.grids):
             for name in grid.names:
                 multipliers[column[name], index] = key_of(name)
-        return multipliers, np.array([salt_of(grid) for grid in self.grids], np.uint64)
+        return multipliers, np.array([salt_of(at) for at in range(len(self.grids))], np.uint64)
 
     @cached_property
     def _cache(self) -> dict[bytes, Situation]:
@@ -120,7 +120,7 @@ class Policy:
         for grid, view in zip(self.grids, views):
             if self.weights[view, action]:
                 shares.setdefault(conditions(grid.names), []).append(view)
-        found = []
+        found: list[View] = []
         for key, rows in shares.items():
             value = scale * self.weights[rows, action].sum(dtype=float)
             value += 0 if found else self.means[context]

@@ -7,7 +7,7 @@ from clrl_ros import Schema, Transition
 from clrl_ros.experiments.tasks import make_world
 from clrl_ros.learning.fitted.evidence import held_out_gain, log_odds
 from clrl_ros.learning.fitted.experience import Batch, Experience, thinned
-from clrl_ros.learning.fitted.fit import Fit
+from clrl_ros.learning.fitted.fit import Fit, Start
 from clrl_ros.learning.fitted.reading import Columns, Lexicon, Reader
 from clrl_ros.learning.fitted.regression import Regression, Spreads
 from clrl_ros.learning.fitted.structure import Structure
@@ -90,3 +90,16 @@ def test_the_closed_form_memory_gives_the_plain_ridge_solution():
         weighted @ design + np.diag(np.reciprocal(variances)), weighted @ targets
     )
     assert np.concatenate(solution[:3]) == pytest.approx(plain, abs=1e-8)
+
+
+def test_the_policy_gives_the_values_that_were_fitted():
+    batch = random_batch(1500)
+    fit = Fit(batch, Structure(batch, Lexicon({}), np.ones(1500), 0), [], 1000)
+    fit.solve(np.ones(1500), 0.9, Start(np.zeros(1500), {}, Spreads()))
+    layout, values, context = fit.layout, fit.values, fit.graph.context[:, None]
+    assert set(fit.memory) & set(layout.views)
+    sums = layout.membership @ layout.by_view(fit.solution.weights)
+    sums += fit.regression.remembered(fit.solution)
+    policy = fit.policy(1.0)
+    served = policy.values(batch.observations[np.ix_(policy.reader.bits, fit.graph.example)].T)
+    assert served == pytest.approx(values.means[context] + values.scales[context] * sums, abs=1e-4)
