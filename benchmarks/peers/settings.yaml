@@ -47,11 +47,11 @@ dqn:
         - {cap: 20000, gamma: 0.8, gradient_steps: 4, target_update_interval: 100, learning_rate: [0.001, 0.0001, 15000], weight_decay: 1.0e-05}
         - {cap: 70000, train_freq: 4, target_update_interval: 500, exploration_final_eps: 0.2, learning_rate: [0.005, 0.0002, 40000], n_steps: 3}
         - {cap: 70000, gamma: 0.8, batch_size: 512, train_freq: 2, exploration_final_eps: 0.4, learning_rate: [0.004, 0.0001, 35000]}
-    chase_noise: {cap: 15000, seeds: 0}
-    chase_distractors: {cap: 15000, seeds: 0}
-    chase_offset: {cap: 15000, seeds: 0}
-    chase_opaque: {cap: 75000, seeds: 0}
-    chase_absolute: {cap: 15000, seeds: 0}
+    chase_noise: {cap: 10000, seeds: 1}
+    chase_distractors: {cap: 10000, seeds: 1}
+    chase_offset: {cap: 10000, seeds: 1}
+    chase_opaque: {cap: 20000, seeds: 1}
+    chase_absolute: {cap: 10000, seeds: 1}
     tic_tac_toe:
       cap: 3000
       seeds: 1
@@ -107,11 +107,11 @@ ppo:
         - {cap: 150000, gamma: 0.8, batch_size: 512, n_epochs: 20, learning_rate: [0.005, 0.001, 100000]}
         - {cap: 200000, learning_rate: [0.01, 0.0005, 140000], ent_coef: 0.01}
         - {cap: 200000, reward_scale: 1, batch_size: 512, learning_rate: [0.015, 0.001, 120000], gae_lambda: 0.2}
-    chase_noise: {cap: 30000, seeds: 0}
-    chase_distractors: {cap: 30000, seeds: 0}
-    chase_offset: {cap: 30000, seeds: 0}
-    chase_opaque: {cap: 75000, seeds: 0}
-    chase_absolute: {cap: 30000, seeds: 0}
+    chase_noise: {cap: 30000, seeds: 1}
+    chase_distractors: {cap: 30000, seeds: 1}
+    chase_offset: {cap: 30000, seeds: 1}
+    chase_opaque: {cap: 30000, seeds: 1}
+    chase_absolute: {cap: 30000, seeds: 1}
     tic_tac_toe:
       cap: 10000
       seeds: 1
@@ -205,43 +205,43 @@ biased_q:
   title: '`biased_q`'
   tasks:
     chase: {cap: 100000, seeds: 5}
-    chase_noise: {cap: 15000, seeds: 0}
-    chase_distractors: {cap: 15000, seeds: 0}
-    chase_offset: {cap: 30000, seeds: 0}
-    chase_opaque: {cap: 60000, seeds: 0}
-    chase_absolute: {cap: 30000, seeds: 0}
-    tic_tac_toe: {cap: 3000, seeds: 0}
-    taxi: {cap: 30000, seeds: 0}
-    frozen_lake: {cap: 60000, seeds: 0}
-    cart_pole: {cap: 60000, seeds: 0}
-    hexapod_gait: {cap: 1800, seeds: 0}
+    chase_noise: {cap: 15000, seeds: 1}
+    chase_distractors: {cap: 15000, seeds: 1}
+    chase_offset: {cap: 30000, seeds: 1}
+    chase_opaque: {cap: 30000, seeds: 1}
+    chase_absolute: {cap: 30000, seeds: 1}
+    tic_tac_toe: {cap: 3000, seeds: 1}
+    taxi: {cap: 30000, seeds: 1}
+    frozen_lake: {cap: 60000, seeds: 1}
+    cart_pole: {cap: 60000, seeds: 1}
+    hexapod_gait: {cap: 1800, seeds: 1}
 
 q:
   title: '`q`'
   tasks:
     chase: {cap: 800000, seeds: 1}
-    chase_noise: {cap: 15000, seeds: 0}
-    chase_distractors: {cap: 15000, seeds: 0}
-    chase_offset: {cap: 30000, seeds: 0}
-    chase_opaque: {cap: 60000, seeds: 0}
-    chase_absolute: {cap: 30000, seeds: 0}
-    tic_tac_toe: {cap: 3000, seeds: 0}
-    taxi: {cap: 30000, seeds: 0}
-    frozen_lake: {cap: 60000, seeds: 0}
-    cart_pole: {cap: 60000, seeds: 0}
-    hexapod_gait: {cap: 1800, seeds: 0}
+    chase_noise: {cap: 15000, seeds: 1}
+    chase_distractors: {cap: 15000, seeds: 1}
+    chase_offset: {cap: 30000, seeds: 1}
+    chase_opaque: {cap: 30000, seeds: 1}
+    chase_absolute: {cap: 30000, seeds: 1}
+    tic_tac_toe: {cap: 3000, seeds: 1}
+    taxi: {cap: 30000, seeds: 1}
+    frozen_lake: {cap: 60000, seeds: 1}
+    cart_pole: {cap: 60000, seeds: 1}
+    hexapod_gait: {cap: 1800, seeds: 1}
 
 cl:
   title: '`cl`'
   tasks:
     chase: {cap: 50000, seeds: 1}
-    chase_noise: {cap: 15000, seeds: 0}
-    chase_distractors: {cap: 15000, seeds: 0}
-    chase_offset: {cap: 15000, seeds: 0}
-    chase_opaque: {cap: 30000, seeds: 0}
-    chase_absolute: {cap: 15000, seeds: 0}
-    tic_tac_toe: {cap: 3000, seeds: 0}
-    taxi: {cap: 20000, seeds: 0}
-    frozen_lake: {cap: 40000, seeds: 0}
-    cart_pole: {cap: 40000, seeds: 0}
-    hexapod_gait: {cap: 1800, seeds: 0}
+    chase_noise: {cap: 15000, seeds: 1}
+    chase_distractors: {cap: 15000, seeds: 1}
+    chase_offset: {cap: 15000, seeds: 1}
+    chase_opaque: {cap: 30000, seeds: 1}
+    chase_absolute: {cap: 15000, seeds: 1}
+    tic_tac_toe: {cap: 3000, seeds: 1}
+    taxi: {cap: 20000, seeds: 1}
+    frozen_lake: {cap: 40000, seeds: 1}
+    cart_pole: {cap: 40000, seeds: 1}
+    hexapod_gait: {cap: 1800, seeds: 1}

@@ -3,6 +3,7 @@
 import io
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from typing import Any
 
 import matplotlib
 import numpy as np
@@ -85,13 +86,13 @@ def _on_one_grid(curves: Sequence[Curve], log: bool) -> tuple[Floats, Floats]:
     if not curves:
         return np.zeros(0), np.zeros(0)
     every_x = np.concatenate([np.asarray(x, float) for x, _ in curves])
-    space = np.geomspace if log else np.linspace
+    space: Any = np.geomspace if log else np.linspace
     edges = space(max(1, every_x.min()), max(1, every_x.max()), _POINTS + 1)[1:-1]
 
     def bin_means(x: ArrayLike, y: ArrayLike) -> tuple[Floats, Floats]:
         bins = edges.searchsorted(x)
         filled, counts = np.unique(bins, return_counts=True)
-        return filled, np.bincount(bins, y)[filled] / counts  # type: ignore[return-value]
+        return filled.astype(float), np.bincount(bins, np.asarray(y, float))[filled] / counts
 
     grid, centres = bin_means(every_x, every_x)
     return centres, np.array([np.interp(grid, *bin_means(*c), np.nan, np.nan) for c in curves])

@@ -21,8 +21,9 @@ def order_two_views(learner: CL) -> Figure:
     """Figure 4."""
     views, figure = learner.contexts[b''], Figure((9, 3))
     found = []
-    for slot in np.argsort(-views.wins, kind='stable'):
-        marks = dict(learner.schema.features[bit].split('=') for bit in views.members(slot))
+    for slot in np.argsort(-views.wins, kind='stable').tolist():
+        names = [learner.schema.features[bit] for bit in views.members(slot)]
+        marks = dict(name.partition('=')[::2] for name in names)
         if len(marks) == 2 and 'empty' not in marks.values():
             found.append((slot, marks))
     for axes, (slot, marks) in zip(_boards(figure, 1, _VIEWS)[0], found):
