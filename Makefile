@@ -26,10 +26,11 @@ test: venv  ## Run every test.
 faults: venv  ## Run the fault script at full length.
 	$(VENV)/bin/python -m pytest test/faults --full --fault-seed $(SEED) --capture no --verbose
 
-lint: venv  ## Check style and types.
+lint: venv  ## Check style, types and layers.
 	$(VENV)/bin/ruff check .
 	$(VENV)/bin/ruff format --check .
 	$(VENV)/bin/mypy
+	$(VENV)/bin/lint-imports
 
 venv: $(VENV)/with-extras  ## Build .venv with every extra.
 

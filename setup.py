@@ -55,7 +55,7 @@ setup(
         'hexapod': ['mujoco>=3.1'],
         # pytest 9.1 crashes on Jazzy's launch_testing plugin.
         'test': ['hypothesis', 'psutil', 'pytest<9.1'],
-        'lint': ['mypy', 'ruff', 'types-PyYAML'],
+        'lint': ['import-linter', 'mypy', 'ruff', 'types-PyYAML'],
     },
     entry_points={
         'console_scripts': [

@@ -25,8 +25,8 @@ from clrl_ros.experiments.evaluation import EVALUATION_SEEDS, frozen
 from clrl_ros.experiments.tasks import make_world
 from clrl_ros.experiments.training import interact
 from clrl_ros.learning.learner import Learner
-from clrl_ros.nodes.hexapod_system import TASKS, node_parameters
-from clrl_ros.worlds.hexapod.anatomy import LEGS
+from clrl_ros.nodes.simulation.hexapod_system import TASKS, node_parameters
+from clrl_ros.worlds.legged.anatomy import LEGS
 from clrl_ros.worlds.world import World
 
 GAIT_STEPS, DAMAGED_STEPS, GRID_STEPS = 600, 1000, 10_000

@@ -20,8 +20,8 @@ from clrl_ros import make_learner
 from clrl_ros.experiments.evaluation import EVALUATION_SEEDS, frozen
 from clrl_ros.experiments.tasks import make_world
 from clrl_ros.experiments.training import interact
-from clrl_ros.worlds.hexapod.anatomy import BODY_SIZE, LEGS
-from clrl_ros.worlds.hexapod.simulation import SENSOR_PERIOD
+from clrl_ros.worlds.legged.anatomy import BODY_SIZE, LEGS
+from clrl_ros.worlds.legged.simulation import SENSOR_PERIOD
 from clrl_ros.worlds.world import Policy
 
 STEPS_SHOWN = 10

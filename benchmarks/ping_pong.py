@@ -12,8 +12,8 @@ from rclpy.executors import SingleThreadedExecutor
 from rclpy.experimental import EventsExecutor
 
 from clrl_ros.experiments.tasks import make_world
-from clrl_ros.learning.observation import Observation, observation_values
-from clrl_ros.nodes.messages import stamped, status
+from clrl_ros.nodes.topics.messages import stamped, status
+from clrl_ros.protocol.observation import Observation, observation_values
 
 
 def bounce(role, executor_name, seconds):
@@ -30,7 +30,7 @@ def bounce(role, executor_name, seconds):
 
     node.create_subscription(DiagnosticArray, 'pong' if role == 'ping' else 'ping', echo, 10)
     world = make_world('chase')
-    observation = Observation('0123456789ab', 1000, world.reset().features, applied=0)
+    observation = Observation('0123456789ab', 1000, world.reset(), applied=0)
     first = stamped(node, status('observation', observation_values(observation, world.schema)))
     while not arrivals:
         if role == 'ping':

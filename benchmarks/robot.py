@@ -22,8 +22,8 @@ from statistics import median
 import numpy as np
 
 from clrl_ros import Transition, make_learner
-from clrl_ros.robot.recording import open_recording
-from clrl_ros.robot.robot_file import load_robot
+from clrl_ros.robot.bags.recording import open_recording
+from clrl_ros.robot.file.robot_file import load_robot
 from clrl_ros.robot.task import RobotTask
 from clrl_ros.share import config_file
 

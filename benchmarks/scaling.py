@@ -13,14 +13,15 @@ from rclpy.serialization import deserialize_message, serialize_message
 from clrl_ros import Schema, load_learner, make_learner
 from clrl_ros.experiments.tasks import make_world
 from clrl_ros.experiments.training import interact
-from clrl_ros.learning.observation import (
+from clrl_ros.nodes.topics.messages import status
+from clrl_ros.protocol.observation import (
     Observation,
     observation_values,
     parse_observation,
     parse_schema,
     schema_text,
 )
-from clrl_ros.nodes.messages import status
+from clrl_ros.protocol.transition import Outcome
 
 SIZES = [(20, 4), (200, 4), (2_000, 4), (20_000, 4), (20, 40), (20, 400), (20, 4_000)]
 STEPS = [1_000, 10_000, 100_000]
@@ -36,7 +37,7 @@ def time_protocol(features, actions):
     """Half of the features are on, and half of the actions legal."""
     schema = Schema([f'sensor{n}.on' for n in range(features)], [f'go{n}' for n in range(actions)])
     active, legal = np.arange(features) % 2 == 0, np.arange(actions) % 2 == 0
-    observation = Observation('run', 1, active, applied=0, legal=legal)
+    observation = Observation('run', 1, Outcome(active, legal=legal), applied=0)
 
     def there_and_back():
         sent = DiagnosticArray(status=[status('', observation_values(observation, schema))])

@@ -8,7 +8,7 @@ import time
 from functools import wraps
 
 from clrl_ros.nodes.learner import LearnerNode
-from clrl_ros.nodes.process import run_node
+from clrl_ros.nodes.startup.process import run_node
 
 
 class TimedLearner(LearnerNode):

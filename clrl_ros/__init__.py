@@ -5,17 +5,17 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from clrl_ros.learning.algorithms import load_learner, make_learner
-    from clrl_ros.learning.schema import Schema
-    from clrl_ros.learning.transition import Transition
+    from clrl_ros.protocol.schema import Schema
+    from clrl_ros.protocol.transition import Transition
 
 __version__ = '0.1.0'
 __all__ = ['Schema', 'Transition', 'load_learner', 'make_learner']
 
 _HOMES = {
-    'Schema': 'schema',
-    'Transition': 'transition',
-    'load_learner': 'algorithms',
-    'make_learner': 'algorithms',
+    'Schema': 'protocol.schema',
+    'Transition': 'protocol.transition',
+    'load_learner': 'learning.algorithms',
+    'make_learner': 'learning.algorithms',
 }
 
 
@@ -23,4 +23,4 @@ def __getattr__(name: str) -> Any:
     """Import the API on first use, so that `clrl --help` does not wait for NumPy."""
     if name not in _HOMES:
         raise AttributeError(f'module {__name__!r} has no attribute {name!r}')
-    return getattr(import_module(f'clrl_ros.learning.{_HOMES[name]}'), name)
+    return getattr(import_module(f'clrl_ros.{_HOMES[name]}'), name)

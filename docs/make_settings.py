@@ -5,7 +5,7 @@ from pathlib import Path
 from clrl_ros.cli.options import allowed
 from clrl_ros.experiments.tasks import TASKS, world_type
 from clrl_ros.learning.algorithms import ALGORITHMS, learner_type
-from clrl_ros.nodes.settings import LearnerNodeSettings, WorldNodeSettings
+from clrl_ros.nodes.startup.settings import LearnerNodeSettings, WorldNodeSettings
 
 PAGE = Path(__file__).with_name('settings.md')
 INTRODUCTION = """\

@@ -1,7 +1,7 @@
 """Learn the ball chase: the grid world and the learner."""
 
-from clrl_ros.nodes.launching import describe
-from clrl_ros.nodes.settings import PaceSettings
+from clrl_ros.nodes.startup.launching import describe
+from clrl_ros.nodes.startup.settings import PaceSettings
 from clrl_ros.worlds.chase import ChaseSettings
 
 WORLD = PaceSettings.declarations() | ChaseSettings.declarations()

@@ -3,20 +3,27 @@
 from launch.actions import GroupAction
 from launch_ros.actions import SetRemap
 
-from clrl_ros.nodes.hexapod_system import OWN_CLOCK, TASKS, SimulatorSettings, node_parameters
-from clrl_ros.nodes.launching import describe
+from clrl_ros.nodes.simulation.hexapod_system import (
+    HEXAPOD_TASKS,
+    OWN_CLOCK,
+    SimulatorSettings,
+    node_parameters,
+)
+from clrl_ros.nodes.startup.launching import describe
 from clrl_ros.settings import Declaration
 
 SIMULATOR = {name: SimulatorSettings.declarations()[name] for name in ('speed', 'disabled_leg')}
 ARGUMENTS = {
-    'task': Declaration(TASKS[0], f'{" or ".join(TASKS)}; the prefix may be left out.'),
+    'task': Declaration(
+        HEXAPOD_TASKS[0], f'{" or ".join(HEXAPOD_TASKS)}; the prefix may be left out.'
+    ),
     'robot': Declaration('', "A robot file to use in place of the task's."),
     **SIMULATOR,
 }
 
 
 def nodes(system):
-    task = 'hexapod_' + (system.arguments['task'] or TASKS[0]).removeprefix('hexapod_')
+    task = 'hexapod_' + (system.arguments['task'] or HEXAPOD_TASKS[0]).removeprefix('hexapod_')
     defaults = node_parameters(task)
     robot = [
         system.node('hexapod_sim', 'seed', *SIMULATOR, defaults=defaults['hexapod_sim']),

@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from clrl_ros.errors import InputError
-from clrl_ros.nodes.launching import describe
 from clrl_ros.nodes.robot_bridge import BridgeSettings, StartSettings
+from clrl_ros.nodes.startup.launching import describe
 
 BRIDGE = BridgeSettings.declarations() | StartSettings.declarations()
 

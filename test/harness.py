@@ -20,8 +20,8 @@ from rclpy.signals import SignalHandlerOptions
 from std_srvs.srv import Trigger
 
 from clrl_ros import load_learner
-from clrl_ros.nodes.environment import REFUSED
-from clrl_ros.nodes.messages import RELIABLE
+from clrl_ros.nodes.startup.environment import REFUSED
+from clrl_ros.nodes.topics.messages import RELIABLE
 
 PATIENCE = 60.0
 """Seconds after which a wait fails. Passing tests never wait this long."""

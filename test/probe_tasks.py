@@ -3,8 +3,9 @@
 import numpy as np
 
 from clrl_ros import Schema
+from clrl_ros.protocol.transition import Outcome
 from clrl_ros.settings import Settings
-from clrl_ros.worlds.world import Outcome, World
+from clrl_ros.worlds.world import World
 
 MOVES = {'north': (0, 1), 'east': (1, 0), 'south': (0, -1), 'west': (-1, 0)}
 

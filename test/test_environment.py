@@ -1,6 +1,6 @@
 import pytest
 
-from clrl_ros.nodes.environment import DISCOVERY_RANGE, simulation_range
+from clrl_ros.nodes.startup.environment import DISCOVERY_RANGE, simulation_range
 
 
 @pytest.mark.parametrize(

@@ -18,7 +18,7 @@ from types import SimpleNamespace as Message
 
 from clrl_ros import Schema, load_learner
 from clrl_ros.errors import InputError
-from clrl_ros.learning.observation import parse_observation, parse_schema
+from clrl_ros.protocol.observation import parse_observation, parse_schema
 
 def observation(path):
     texts = dict(line.split(':', 1) for line in path.read_text().splitlines())

@@ -8,7 +8,7 @@ from rclpy.node import Node
 from robot_files import BOOL, write_robot
 from std_msgs.msg import Bool
 
-from clrl_ros.nodes.process import run_node
+from clrl_ros.nodes.startup.process import run_node
 
 PERIOD = 0.05
 COMMAND = [sys.executable, __file__]

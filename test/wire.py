@@ -11,7 +11,7 @@ from std_msgs.msg import String
 from clrl_ros import load_learner, make_learner
 from clrl_ros.experiments.tasks import make_world
 from clrl_ros.experiments.training import interact
-from clrl_ros.nodes.messages import LATCHED, status
+from clrl_ros.nodes.topics.messages import LATCHED, status
 
 SCHEMA = {'features': ['on', 'off'], 'actions': ['go', 'stay'], 'context': [], 'period': None}
 

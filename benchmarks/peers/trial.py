@@ -38,7 +38,7 @@ def _train(algorithm: str, settings: dict, seed: int, world: World, examiner: Ex
     policy = frozen(learner)
     examiner.start()
     for transition in interact(learner, world):
-        examiner.count(transition.terminated or transition.truncated)
+        examiner.count(transition.ended)
         if examiner.finished(policy):
             break
     return policy

@@ -12,10 +12,10 @@ from rich.text import Text
 
 from clrl_ros.cli import tables
 from clrl_ros.errors import import_extra
-from clrl_ros.robot.bag import open_bag
+from clrl_ros.robot.bags.bag import open_bag
+from clrl_ros.robot.file.robot_file import load_senses
 from clrl_ros.robot.message_types import installed_fields
-from clrl_ros.robot.robot_file import load_senses
-from clrl_ros.robot.survey import Survey, survey_bag
+from clrl_ros.robot.sensing.survey import Survey, survey_bag
 from clrl_ros.settings import Declaration
 
 _SECONDS = Declaration(6.0, 'how long to listen to live topics', 0.1, 1e6)
@@ -58,8 +58,8 @@ def main(parser: argparse.ArgumentParser, argv: list[str]) -> None:
 
 def _listen(args: argparse.Namespace, seconds: float, show: Callable[[Survey], None]) -> Survey:
     import_extra('rclpy', 'ros-jazzy-rclpy[fastrtps]')
-    from clrl_ros.nodes.process import request_exit, ros_process, steady_timer
-    from clrl_ros.nodes.robot_survey import SurveyNode
+    from clrl_ros.nodes.bridge.survey import SurveyNode
+    from clrl_ros.nodes.startup.process import request_exit, ros_process, steady_timer
 
     survey = Survey(load_senses(args.robot, installed_fields))
     with ros_process(False, ['--ros-args', '-r', f'__ns:=/{args.namespace.strip("/")}']) as process:

@@ -8,9 +8,9 @@ from pathlib import Path
 from clrl_ros.cli import options, tables
 from clrl_ros.errors import InputError
 from clrl_ros.experiments.evaluation import EVALUATION_SEEDS, evaluate_for, frozen, remembered
-from clrl_ros.experiments.run_folder import CHECKPOINT, DESCRIPTION, read_description, runs_root
 from clrl_ros.experiments.tasks import Task
 from clrl_ros.learning.algorithms import open_learner
+from clrl_ros.runs.run_folder import CHECKPOINT, DESCRIPTION, read_description, runs_root
 from clrl_ros.worlds.reordered import in_order_of
 from clrl_ros.worlds.world import Policy, World
 

@@ -5,9 +5,9 @@ import json
 from dataclasses import asdict
 
 from clrl_ros.cli import options, tables
-from clrl_ros.experiments.rule_rows import rule_rows
-from clrl_ros.experiments.run_folder import checkpoint_file
 from clrl_ros.learning.algorithms import load_learner
+from clrl_ros.runs.rule_rows import rule_rows
+from clrl_ros.runs.run_folder import checkpoint_file
 
 _RULES = 27
 

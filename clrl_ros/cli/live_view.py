@@ -13,7 +13,7 @@ from rich.table import Table
 from rich.text import Text
 
 from clrl_ros.learning.learner import Learner
-from clrl_ros.learning.transition import Transition
+from clrl_ros.protocol.transition import Transition
 
 _RECENT_EPISODES = 20
 _CURVE_WIDTH, _CURVE_HEIGHT = 40, 8
@@ -21,7 +21,7 @@ _BLOCKS = ' ▁▂▃▄▅▆▇█'
 _GROUPS, _CONTEXTS, _BAR_WIDTH = 6, 3, 12
 
 
-class Curve:
+class TextCurve:
     """Mean reward a step over a whole run, in bins that widen as the run grows."""
 
     def __init__(self, steps: int) -> None:
@@ -63,7 +63,7 @@ class LiveView:
         self._console = Console()
         self.is_live = self._console.is_terminal and not self._console.is_dumb_terminal
         self.period = 0.15 if self.is_live else 2.0
-        self._curve, self._started = Curve(steps), time.monotonic()
+        self._curve, self._started = TextCurve(steps), time.monotonic()
         self._steps, self._episode = 0, (0, 0.0)
         self._recent: deque[tuple[int, float]] = deque(maxlen=_RECENT_EPISODES)
         self._picture: RenderableType = ''
@@ -85,7 +85,7 @@ class LiveView:
         self._steps += 1
         self._curve.add(transition.reward)
         self._episode = self._episode[0] + 1, self._episode[1] + transition.reward
-        if transition.terminated or transition.truncated:
+        if transition.ended:
             self._recent.append(self._episode)
             self._episode = 0, 0.0
 

@@ -9,11 +9,11 @@ import textwrap
 from typing import Any
 
 from clrl_ros.errors import InputError, unknown
-from clrl_ros.experiments.run_folder import checkpoint_file
 from clrl_ros.experiments.tasks import TASKS, Task, find_task, typed_setting, world_type
 from clrl_ros.learning.algorithms import ALGORITHMS, DEFAULT_ALGORITHM, learner_type
 from clrl_ros.learning.checkpoint import Checkpoint
 from clrl_ros.learning.learner import SEED
+from clrl_ros.runs.run_folder import checkpoint_file
 from clrl_ros.settings import Declaration, Settings
 from clrl_ros.yaml_file import parse_scalar
 

@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 
 from clrl_ros.errors import InputError
-from clrl_ros.experiments.report.record import find_records
+from clrl_ros.runs.report.record import find_records
 
 
 def main(parser: argparse.ArgumentParser, argv: list[str]) -> None:
@@ -24,7 +24,7 @@ def main(parser: argparse.ArgumentParser, argv: list[str]) -> None:
     if args.output.suffix.lower() not in ('.html', '.htm'):
         raise InputError(f'the output must be an .html file, not {args.output}')
     records = find_records(args.runs)
-    from clrl_ros.experiments.report.page import report
+    from clrl_ros.runs.report.page import report
 
     text = report(records)
     args.output.parent.mkdir(parents=True, exist_ok=True)

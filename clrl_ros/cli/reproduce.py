@@ -8,7 +8,7 @@ from clrl_ros.cli import options, tables
 from clrl_ros.errors import InputError
 from clrl_ros.experiments.cells import Cell, Function, Job, run_cells
 from clrl_ros.experiments.reproduction.plan import FULL, QUICK, run_experiments
-from clrl_ros.experiments.run_folder import runs_root
+from clrl_ros.runs.run_folder import runs_root
 
 
 def main(parser: argparse.ArgumentParser, argv: list[str]) -> None:

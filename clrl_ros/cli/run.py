@@ -15,7 +15,7 @@ from clrl_ros.worlds.reordered import in_order_of
 
 if TYPE_CHECKING:
     from clrl_ros.nodes.learner import LearnerNode
-    from clrl_ros.nodes.scenes import Scene
+    from clrl_ros.nodes.scenes.scene import Scene
 
 
 def main(parser: argparse.ArgumentParser, argv: list[str]) -> None:
@@ -28,7 +28,7 @@ def main(parser: argparse.ArgumentParser, argv: list[str]) -> None:
         raise InputError("this needs ROS 2: source Jazzy, or in the checkout pip install '.[ros]'")
     if args.frozen and not (args.checkpoint and args.checkpoint.exists()):
         raise InputError('--frozen needs a --checkpoint that exists')
-    from clrl_ros.nodes.scenes import find_scene
+    from clrl_ros.nodes.scenes.scene import find_scene
 
     scene, algorithm = find_scene(args.task), options.chosen_algorithm(args)
     kinds = scene.settings_type, scene.pace_type, learner_type(algorithm).settings_type
@@ -47,8 +47,8 @@ def _run(
     scene: 'Scene', args: argparse.Namespace, pace: dict[str, Any], of_learner: dict[str, Any]
 ) -> 'LearnerNode':
     from clrl_ros.nodes.learner import LearnerNode
-    from clrl_ros.nodes.parameters import overrides
-    from clrl_ros.nodes.process import ros_process, steady_timer
+    from clrl_ros.nodes.startup.parameters import overrides
+    from clrl_ros.nodes.startup.process import ros_process, steady_timer
 
     steps = args.steps or scene.steps
     given = overrides(

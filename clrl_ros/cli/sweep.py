@@ -7,11 +7,11 @@ from pathlib import Path
 
 from clrl_ros.cli import options, tables
 from clrl_ros.experiments.cells import run_cells
-from clrl_ros.experiments.csv_log import csv_text
-from clrl_ros.experiments.run_folder import runs_root
 from clrl_ros.experiments.sweep_file import read_sweep
 from clrl_ros.experiments.sweep_summary import Row, summarise
 from clrl_ros.experiments.trial import run_trial
+from clrl_ros.runs.csv_log import csv_text
+from clrl_ros.runs.run_folder import runs_root
 
 _HEADER = ('task', 'algorithm', 'figure', 'median', '95% interval', 'worst', 'its seed')
 

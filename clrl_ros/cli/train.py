@@ -17,20 +17,20 @@ from rich.console import Console
 from rich.progress import Progress
 
 from clrl_ros.cli import options, tables
-from clrl_ros.experiments.run_folder import CHECKPOINT, RunFolder, new_run_path
 from clrl_ros.experiments.training import interact
 from clrl_ros.learning.algorithms import learner_type, open_learner
 from clrl_ros.learning.keeper import Keeper
 from clrl_ros.learning.learner import Learner
-from clrl_ros.learning.schema import Schema
-from clrl_ros.learning.transition import Transition
+from clrl_ros.protocol.schema import Schema
+from clrl_ros.protocol.transition import Transition
+from clrl_ros.runs.run_folder import CHECKPOINT, RunFolder, new_run_path
 from clrl_ros.worlds.reordered import in_order_of
 
 _RECENT_EPISODES = 50
 _SECONDS_A_LINE = 5.0
 
 
-class Source(NamedTuple):
+class TrainingInput(NamedTuple):
     """Where experience comes from. `teach` yields each transition once the learner has it."""
 
     task: str
@@ -76,7 +76,7 @@ def main(parser: argparse.ArgumentParser, argv: list[str]) -> int:
     return 128 + signals[0] if signals else 0
 
 
-def _simulation(args: argparse.Namespace) -> tuple[Source, dict[str, Any]]:
+def _simulation(args: argparse.Namespace) -> tuple[TrainingInput, dict[str, Any]]:
     task, settings = options.task_and_settings(args, options.chosen_algorithm(args))
     world = task.make(args.seed)
     args.steps = args.steps or world.training_steps
@@ -86,11 +86,11 @@ def _simulation(args: argparse.Namespace) -> tuple[Source, dict[str, Any]]:
         fresh = task.make(args.seed + learner.steps) if learner.steps else world
         return interact(learner, in_order_of(learner.schema, fresh))
 
-    return Source(task.name, world.settings.as_dict(), world.schema, teach), settings
+    return TrainingInput(task.name, world.settings.as_dict(), world.schema, teach), settings
 
 
-def _recording(args: argparse.Namespace, stack: ExitStack) -> tuple[Source, dict[str, Any]]:
-    from clrl_ros.robot.recording import open_recording
+def _recording(args: argparse.Namespace, stack: ExitStack) -> tuple[TrainingInput, dict[str, Any]]:
+    from clrl_ros.robot.bags.recording import open_recording
 
     kind = learner_type(options.chosen_algorithm(args)).settings_type
     (settings,) = options.given_settings(args, kind)
@@ -108,7 +108,7 @@ def _recording(args: argparse.Namespace, stack: ExitStack) -> tuple[Source, dict
         first = next(transitions)  # A bag with no step is refused here, before anything is saved.
         return learned(learner, chain([first], transitions))
 
-    return Source(args.bag.resolve().name, {}, recording.schema, teach), settings
+    return TrainingInput(args.bag.resolve().name, {}, recording.schema, teach), settings
 
 
 def _catch_signals(stack: ExitStack) -> list[int]:

@@ -17,8 +17,8 @@ from rich.progress import MofNCompleteColumn, Progress
 
 from clrl_ros import __version__
 from clrl_ros.errors import InputError, import_extra
-from clrl_ros.experiments.csv_log import write_atomically
-from clrl_ros.experiments.run_folder import RESULT, file_name
+from clrl_ros.runs.csv_log import write_atomically
+from clrl_ros.runs.run_folder import RESULT, file_name
 
 Cell = Mapping[str, Any]
 Function = Callable[[Any], dict[str, Any]]

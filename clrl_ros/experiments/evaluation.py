@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from statistics import fmean
 
 from clrl_ros.learning.learner import Learner
-from clrl_ros.learning.transition import Bits
+from clrl_ros.protocol.transition import Bits
 from clrl_ros.worlds.world import Policy, World
 
 EVALUATION_SEEDS = 1_000_000

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from clrl_ros.experiments.cells import Job
 from clrl_ros.experiments.spread import spread
-from clrl_ros.experiments.tasks import label
+from clrl_ros.runs.run_folder import label
 
 _LOWER_IS_BETTER = {'cpu_seconds', 'falls', 'lost', 'regret', 'seconds'}
 

@@ -1,31 +1,49 @@
-"""Making worlds by the name of their task."""
+"""The registry of tasks, and making their worlds by name."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from pkgutil import resolve_name
-from typing import Any
+from typing import Any, NamedTuple
 
 from clrl_ros.errors import unknown
 from clrl_ros.settings import Settings, Value
 from clrl_ros.worlds.world import World
 from clrl_ros.yaml_file import TRUTH_WORDS, read_yaml
 
+
+class TaskEntry(NamedTuple):
+    """A task's `World` subclass, as `module:name`, and the node that serves it on topics."""
+
+    world: str
+    simulator: str = 'grid_world'
+
+
 TASKS = {
-    'chase': 'clrl_ros.worlds.chase:Chase',
-    'tic_tac_toe': 'clrl_ros.worlds.tic_tac_toe.world:TicTacToe',
-    'hexapod_gait': 'clrl_ros.experiments.hexapod_tasks:HexapodGait',
-    'hexapod_chase': 'clrl_ros.experiments.hexapod_tasks:HexapodChase',
-    'gym:ID': 'clrl_ros.worlds.gym_task:GymTask',
+    'chase': TaskEntry('clrl_ros.worlds.chase:Chase'),
+    'tic_tac_toe': TaskEntry('clrl_ros.worlds.tic_tac_toe.world:TicTacToe'),
+    'hexapod_gait': TaskEntry('clrl_ros.worlds.legged.tasks:HexapodGait', 'hexapod_sim'),
+    'hexapod_chase': TaskEntry('clrl_ros.worlds.legged.tasks:HexapodChase', 'hexapod_sim'),
+    'gym:ID': TaskEntry('clrl_ros.worlds.gym_task:GymTask'),
 }
+
+
+def task_entry(task: str) -> TaskEntry:
+    """Look a task up by its name."""
+    name = 'gym:ID' if task.startswith('gym:') else task
+    if name not in TASKS:
+        raise unknown('task', task, TASKS)
+    return TASKS[name]
+
+
+def tasks_of(simulator: str) -> list[str]:
+    """The names of the tasks that a node serves."""
+    return [name for name, entry in TASKS.items() if entry.simulator == simulator]
 
 
 def world_type(task: str) -> type[World]:
     """The class of a task, imported on demand."""
-    name = 'gym:ID' if task.startswith('gym:') else task
-    if name not in TASKS:
-        raise unknown('task', task, TASKS)
-    kind: type[World] = resolve_name(TASKS[name])
+    kind: type[World] = resolve_name(task_entry(task).world)
     return kind
 
 
@@ -74,8 +92,3 @@ def typed_setting(kind: type[Settings], name: str, value: Any) -> Value:
     if isinstance(declarations[name].default, bool):
         value = TRUTH_WORDS.get(str(value).lower(), value)
     return declarations[name].check(name, value)
-
-
-def label(name: str, settings: Mapping[str, Any]) -> str:
-    """Name a task or an algorithm with its settings, as in `chase noise=100`."""
-    return ' '.join([name, *(f'{key}={value}' for key, value in settings.items())])

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from clrl_ros.learning.learner import Learner
-from clrl_ros.learning.transition import Transition
+from clrl_ros.protocol.transition import Transition
 from clrl_ros.worlds.world import World
 
 
@@ -14,15 +14,7 @@ def interact(learner: Learner, world: World) -> Iterator[Transition]:
         while not now.ended:
             action = learner.act(now.features, now.legal)
             after = world.step(action)
-            transition = Transition(
-                now.features,
-                action,
-                after.reward,
-                after.features,
-                after.terminated,
-                after.truncated,
-                after.legal,
-            )
+            transition = Transition.between(now, action, after)
             learner.learn(transition)
             yield transition
             now = after

@@ -8,10 +8,10 @@ from typing import Any
 from clrl_ros.experiments.cells import Cell
 from clrl_ros.experiments.evaluation import EVALUATION_SEEDS, frozen
 from clrl_ros.experiments.examiner import Examiner, Goal, Schedule
-from clrl_ros.experiments.run_folder import CHECKPOINT, RunFolder
 from clrl_ros.experiments.tasks import make_world
 from clrl_ros.experiments.training import interact
 from clrl_ros.learning.algorithms import make_learner
+from clrl_ros.runs.run_folder import CHECKPOINT, RunFolder
 from clrl_ros.worlds.world import World
 
 
@@ -35,7 +35,7 @@ def run_trial(cell: Cell, make: Callable[..., World] = make_world) -> dict[str, 
         examiner.start()
         for transition in interact(learner, world):
             run.add(transition)
-            examiner.count(transition.terminated or transition.truncated)
+            examiner.count(transition.ended)
             if examiner.finished(policy):
                 break
         run.close()

@@ -10,14 +10,14 @@ import numpy as np
 from clrl_ros.errors import unknown
 from clrl_ros.learning.checkpoint import Checkpoint, CheckpointError, PathLike
 from clrl_ros.learning.learner import Learner
-from clrl_ros.learning.schema import Schema
+from clrl_ros.protocol.schema import Schema
 
 DEFAULT_ALGORITHM = 'fitted_cl'
 ALGORITHMS = {
     'fitted_cl': 'clrl_ros.learning.fitted.learner:FittedCL',
-    'cl': 'clrl_ros.learning.cl.learner:CL',
-    'biased_q': 'clrl_ros.learning.biased_q:BiasedQ',
-    'q': 'clrl_ros.learning.q:TabularQ',
+    'cl': 'clrl_ros.learning.papers.cl.learner:CL',
+    'biased_q': 'clrl_ros.learning.papers.biased_q:BiasedQ',
+    'q': 'clrl_ros.learning.papers.q:TabularQ',
 }
 
 

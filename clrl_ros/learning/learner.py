@@ -12,8 +12,8 @@ from clrl_ros import __version__
 from clrl_ros.errors import InputError, quoted
 from clrl_ros.learning.checkpoint import Arrays, Checkpoint, PathLike
 from clrl_ros.learning.explanation import Explanation, View
-from clrl_ros.learning.schema import Schema
-from clrl_ros.learning.transition import Bits, Floats, Transition
+from clrl_ros.protocol.schema import Schema
+from clrl_ros.protocol.transition import Bits, Floats, Transition
 from clrl_ros.settings import Declaration, Settings
 
 SEED = Declaration(0, 'Seed of the random streams.', 0, 2**63 - 1)

@@ -3,9 +3,9 @@
 from collections import OrderedDict
 
 from clrl_ros.learning.learner import Learner
-from clrl_ros.learning.observation import Observation
-from clrl_ros.learning.pairing import Pairing
-from clrl_ros.learning.transition import Transition
+from clrl_ros.protocol.observation import Observation
+from clrl_ros.protocol.pairing import Pairing
+from clrl_ros.protocol.transition import Transition
 
 _REMEMBERED_ANSWERS = 1000
 
@@ -31,7 +31,7 @@ class Responder:
             return None
         key = observation.run, observation.step
         if key not in self._answers and self.pairing.lead(observation) >= 0:
-            features, legal = observation.features, observation.legal
+            features, legal = observation.outcome.features, observation.outcome.legal
             self._answers[key] = self.learner.act(features, legal, explore=self.learning)
             if len(self._answers) > _REMEMBERED_ANSWERS:
                 self._answers.popitem(last=False)

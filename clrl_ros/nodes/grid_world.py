@@ -7,12 +7,12 @@ from rclpy.node import Node
 from visualization_msgs.msg import MarkerArray
 
 from clrl_ros.experiments.tasks import make_world, world_type
-from clrl_ros.nodes.diagnostics import OK, WARN, Diagnostics, State
 from clrl_ros.nodes.learner_link import LearnerLink
-from clrl_ros.nodes.markers import world_markers
-from clrl_ros.nodes.parameters import declare_settings, warn_of_unknown_parameters
-from clrl_ros.nodes.process import run_node, steady_timer
-from clrl_ros.nodes.settings import WorldNodeSettings
+from clrl_ros.nodes.simulation.markers import world_markers
+from clrl_ros.nodes.startup.parameters import declare_settings, warn_of_unknown_parameters
+from clrl_ros.nodes.startup.process import run_node, steady_timer
+from clrl_ros.nodes.startup.settings import WorldNodeSettings
+from clrl_ros.nodes.topics.diagnostics import OK, WARN, Diagnostics, State
 
 _DRAW_PERIOD = 1 / 30
 _PATIENCE = 1.0

@@ -15,15 +15,15 @@ from trajectory_msgs.msg import JointTrajectory
 from visualization_msgs.msg import MarkerArray
 
 from clrl_ros.errors import InputError
-from clrl_ros.nodes.diagnostics import OK, Diagnostics, State
-from clrl_ros.nodes.hexapod_markers import ball_markers, robot_markers
-from clrl_ros.nodes.hexapod_system import SimulatorSettings
-from clrl_ros.nodes.parameters import declare_settings, warn_of_unknown_parameters
-from clrl_ros.nodes.process import run_node, steady_timer
+from clrl_ros.nodes.simulation.hexapod_markers import ball_markers, robot_markers
+from clrl_ros.nodes.simulation.hexapod_system import SimulatorSettings
+from clrl_ros.nodes.startup.parameters import declare_settings, warn_of_unknown_parameters
+from clrl_ros.nodes.startup.process import run_node, steady_timer
+from clrl_ros.nodes.topics.diagnostics import OK, Diagnostics, State
 from clrl_ros.robot.message_types import build_message, installed_class
-from clrl_ros.worlds.hexapod.sensors import BODY_SENSORS, CLOCK, SENSORS
-from clrl_ros.worlds.hexapod.settings import HexapodSettings
-from clrl_ros.worlds.hexapod.simulation import SENSOR_PERIOD, Simulation
+from clrl_ros.worlds.legged.sensors import BODY_SENSORS, CLOCK, SENSORS
+from clrl_ros.worlds.legged.settings import HexapodSettings
+from clrl_ros.worlds.legged.simulation import SENSOR_PERIOD, Simulation
 
 _DEPTH = 10
 _DRAW_PERIOD = 1 / 30

@@ -15,21 +15,21 @@ from rclpy.parameter import Parameter
 from std_srvs.srv import Trigger
 
 from clrl_ros.errors import InputError
-from clrl_ros.experiments.run_folder import CHECKPOINT, checkpoint_file, new_run_path
 from clrl_ros.learning.algorithms import learner_type, load_learner, open_learner
 from clrl_ros.learning.keeper import Keeper
 from clrl_ros.learning.learner import Learner
-from clrl_ros.learning.observation import Observation, answer_values, parse_observation
 from clrl_ros.learning.responder import Responder
-from clrl_ros.learning.schema import Schema
-from clrl_ros.nodes.diagnostics import ERROR, OK, WARN, Diagnostics, State
-from clrl_ros.nodes.messages import RELIABLE, Outlet, stamped, status
-from clrl_ros.nodes.parameters import declare, read_settings, warn_of_unknown_parameters
-from clrl_ros.nodes.process import request_exit, run_node, steady_timer
-from clrl_ros.nodes.recording import Recording
-from clrl_ros.nodes.saving import Saving
-from clrl_ros.nodes.schema_watch import SchemaWatch
-from clrl_ros.nodes.settings import LearnerNodeSettings
+from clrl_ros.nodes.learning.run_recorder import RunRecorder
+from clrl_ros.nodes.learning.saving import Saving
+from clrl_ros.nodes.learning.schema_watch import SchemaWatch
+from clrl_ros.nodes.startup.parameters import declare, read_settings, warn_of_unknown_parameters
+from clrl_ros.nodes.startup.process import request_exit, run_node, steady_timer
+from clrl_ros.nodes.startup.settings import LearnerNodeSettings
+from clrl_ros.nodes.topics.diagnostics import ERROR, OK, WARN, Diagnostics, State
+from clrl_ros.nodes.topics.messages import RELIABLE, Outlet, stamped, status
+from clrl_ros.protocol.observation import Observation, answer_values, parse_observation
+from clrl_ros.protocol.schema import Schema
+from clrl_ros.runs.run_folder import CHECKPOINT, checkpoint_file, new_run_path
 
 _RELEVANCE_PERIOD = 0.5
 _SILENCE = 5.0
@@ -50,7 +50,7 @@ class LearnerNode(Node):
         self._diagnostics = Diagnostics(self, self._state)
         complain = self._diagnostics.complain
         self._saving = Saving(self, self._configure(), self.settings.save_interval, complain)
-        self.recording = Recording(self.settings, complain)
+        self.recording = RunRecorder(self.settings, complain)
         self._schemas = SchemaWatch(self, self._on_schema, complain)
         self._actions = Outlet(self, 'action')
         self._relevance = self.create_publisher(DiagnosticArray, 'relevance', 10)
@@ -185,8 +185,11 @@ class LearnerNode(Node):
             response.message = 'no observation has come yet'
             return response
         latest = self._latest
-        legal = latest.legal if latest.needs_answer else None
-        response.success, response.message = True, str(self.learner.explain(latest.features, legal))
+        legal = latest.outcome.legal if latest.needs_answer else None
+        response.success, response.message = (
+            True,
+            str(self.learner.explain(latest.outcome.features, legal)),
+        )
         return response
 
     def _check_parameters(self, parameters: list[Parameter]) -> SetParametersResult:

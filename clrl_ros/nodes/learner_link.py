@@ -9,11 +9,11 @@ from rclpy.node import Node
 from std_msgs.msg import String
 
 from clrl_ros.errors import InputError
-from clrl_ros.learning.observation import Observation, observation_values, parse_answer, schema_text
-from clrl_ros.learning.schema import Schema
-from clrl_ros.nodes.messages import LATCHED, RELIABLE, Outlet
-from clrl_ros.nodes.process import steady_timer
-from clrl_ros.worlds.world import Outcome
+from clrl_ros.nodes.startup.process import steady_timer
+from clrl_ros.nodes.topics.messages import LATCHED, RELIABLE, Outlet
+from clrl_ros.protocol.observation import Observation, observation_values, parse_answer, schema_text
+from clrl_ros.protocol.schema import Schema
+from clrl_ros.protocol.transition import Outcome
 
 _REPEAT_AFTER = 0.05
 
@@ -51,10 +51,7 @@ class LearnerLink:
     def publish(self, outcome: Outcome, applied: int | None = None) -> None:
         """Publish the next observation. Leave out `applied` at a start and after a pause."""
         self.step += 1
-        features, reward, terminated, truncated, legal = outcome
-        observation = Observation(
-            self.run, self.step, features, applied, reward, terminated, truncated, legal
-        )
+        observation = Observation(self.run, self.step, outcome, applied)
         self._pending = observation if observation.needs_answer else None
         self._asked_at = time.monotonic()
         self._outlet.publish(observation_values(observation, self._schema))

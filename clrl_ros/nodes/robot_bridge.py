@@ -16,20 +16,20 @@ from std_msgs.msg import Bool
 from std_srvs.srv import Trigger
 
 from clrl_ros.errors import InputError, listed
-from clrl_ros.nodes.diagnostics import OK, WARN, Diagnostics, State
-from clrl_ros.nodes.learner_link import LearnerLink
-from clrl_ros.nodes.parameters import declare_settings, warn_of_unknown_parameters
-from clrl_ros.nodes.process import run_node, steady_timer
-from clrl_ros.nodes.robot_reset import Resetter
-from clrl_ros.nodes.robot_topics import (
+from clrl_ros.nodes.bridge.reset import Resetter
+from clrl_ros.nodes.bridge.topics import (
     CommandPublishers,
     subscribe_to_all,
     subscribe_to_sensor,
     type_faults,
 )
+from clrl_ros.nodes.learner_link import LearnerLink
+from clrl_ros.nodes.startup.parameters import declare_settings, warn_of_unknown_parameters
+from clrl_ros.nodes.startup.process import run_node, steady_timer
+from clrl_ros.nodes.topics.diagnostics import OK, WARN, Diagnostics, State
+from clrl_ros.robot.control.supervisor import Port, Supervisor
+from clrl_ros.robot.file.robot_file import ResetService, load_robot
 from clrl_ros.robot.message_types import installed_class, installed_fields
-from clrl_ros.robot.robot_file import ResetService, load_robot
-from clrl_ros.robot.supervisor import Port, Supervisor
 from clrl_ros.settings import Settings, setting
 
 _LONGEST_TICK = 0.01

@@ -10,13 +10,12 @@ from typing import Any
 import numpy as np
 
 from clrl_ros.errors import InputError, listed
-from clrl_ros.learning.transition import Bits
-from clrl_ros.robot.actions import Commands
-from clrl_ros.robot.measures import Sample
-from clrl_ros.robot.readings import Readings
-from clrl_ros.robot.rewards import MeasuredReward
-from clrl_ros.robot.robot_file import Robot
-from clrl_ros.worlds.world import Outcome
+from clrl_ros.protocol.transition import Bits, Outcome
+from clrl_ros.robot.file.actions import Commands
+from clrl_ros.robot.file.rewards import MeasuredReward
+from clrl_ros.robot.file.robot_file import Robot
+from clrl_ros.robot.sensing.detections import Detections
+from clrl_ros.robot.sensing.measures import Sample
 
 
 def stamp_of(message: Any) -> float | None:
@@ -33,7 +32,7 @@ class RobotTask:
         measured = robot.rewards.measured
         self._sampled = [term for term in measured if term.use != 'sum']
         self._summed = [term for term in measured if term.use == 'sum']
-        self._readings = Readings(robot, ((term.topic, term.measure) for term in self._sampled))
+        self._detections = Detections(robot, ((term.topic, term.measure) for term in self._sampled))
         self._taken = dict.fromkeys(robot.sensors, -math.inf)
         self.refused: dict[str, str] = {}
         """Why the last message of a topic was not used."""
@@ -43,7 +42,7 @@ class RobotTask:
         """Start an episode. Readings taken until now are never used, but for latched ones."""
         for topic, sensor in self.robot.sensors.items():
             if not sensor.latched:
-                self._readings.topics[topic].forget()
+                self._detections.topics[topic].forget()
                 self._taken[topic] = -math.inf
         self._started = now
         self._steps = 0
@@ -98,7 +97,7 @@ class RobotTask:
             self._awaited.discard(topic)
         is_new, self._taken[topic] = taken > self._taken[topic], taken
         self.refused.pop(topic, None)
-        self._readings.topics[topic].update(message)
+        self._detections.topics[topic].update(message)
         if self.action is not None:
             self._protect()
         return is_new
@@ -110,7 +109,7 @@ class RobotTask:
     def unknown(self) -> list[str]:
         """The features and rewards that the latest readings leave unknown."""
         names = []
-        for topic in self._readings.topics.values():
+        for topic in self._detections.topics.values():
             if topic.has_unknown:
                 names += topic.unknown()
         for term in self._sampled:
@@ -131,16 +130,16 @@ class RobotTask:
         if names := self.unknown():
             raise InputError(f'unknown: {listed(names)}')
         for feature in self._endings:
-            self._readings.hold(feature)
+            self._detections.hold(feature)
         reward = 0.0
         if self.action is not None:
             reward = self._reward(self.action)
             self._open_account()
             self._steps += 1
         episode = self.robot.episode
-        terminated = any(map(self._readings.is_on, episode.end))
+        terminated = any(map(self._detections.is_on, episode.end))
         truncated = not terminated and self._steps >= (episode.steps or math.inf)
-        features = self._readings.bits(self.robot.schema.features)
+        features = self._detections.bits(self.robot.schema.features)
         return Outcome(features, reward, terminated, truncated, self._legal())
 
     def _await_readings(self, since: float) -> None:
@@ -154,7 +153,7 @@ class RobotTask:
     def _protect(self) -> None:
         """Stop for the rest of the step once a guard forbids its action or the episode is over."""
         for feature in self._watched:
-            if self._readings.is_on(feature):
+            if self._detections.is_on(feature):
                 self.cut_by, self.commands = self.cut_by or feature, self.robot.actions.stop
                 if feature in self.robot.episode.end:
                     self._endings.add(feature)
@@ -162,12 +161,12 @@ class RobotTask:
     def _legal(self) -> Bits:
         legal = np.ones(len(self.robot.actions.names), bool)
         for guard in self.robot.actions.guards:
-            if self._readings.is_on(guard.feature):
+            if self._detections.is_on(guard.feature):
                 legal &= ~guard.forbidden
         return legal
 
     def _value(self, term: MeasuredReward) -> float:
-        return _number(self._readings.topics[term.topic].value(term.measure))
+        return _number(self._detections.topics[term.topic].value(term.measure))
 
     def _open_account(self) -> None:
         """From here on, rewards go to the next observation."""
@@ -180,7 +179,7 @@ class RobotTask:
             total += term.amount(self._value(term), before)
         for fixed in self.robot.rewards.fixed:
             if (fixed.actions is None or fixed.actions[action]) and (
-                fixed.feature is None or self._readings.is_on(fixed.feature)
+                fixed.feature is None or self._detections.is_on(fixed.feature)
             ):
                 total += fixed.value
         return total

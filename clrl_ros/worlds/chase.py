@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from clrl_ros.learning.schema import Schema
-from clrl_ros.learning.transition import Bits
+from clrl_ros.protocol.schema import Schema
+from clrl_ros.protocol.transition import Bits, Outcome
 from clrl_ros.settings import Settings, setting
-from clrl_ros.worlds.world import Outcome, Policy, World
+from clrl_ros.worlds.world import Policy, World
 
 SIZE = 10
 STAGES = 3

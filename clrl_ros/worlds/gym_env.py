@@ -7,13 +7,14 @@ import gymnasium
 import numpy as np
 from numpy.typing import NDArray
 
+from clrl_ros.protocol.transition import Outcome
 from clrl_ros.worlds.chase import Chase, ChaseSettings
-from clrl_ros.worlds.world import Outcome, World
+from clrl_ros.worlds.world import World
 
-Observation = NDArray[np.int8]
+Vector = NDArray[np.int8]
 
 
-class WorldEnv(gymnasium.Env[Observation, Any]):
+class WorldEnv(gymnasium.Env[Vector, Any]):
     """Observations are a world's features; `info['action_mask']` is there if some are illegal."""
 
     metadata = {'render_modes': ['ansi'], 'render_fps': 5}
@@ -27,7 +28,7 @@ class WorldEnv(gymnasium.Env[Observation, Any]):
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
-    ) -> tuple[Observation, dict[str, Any]]:
+    ) -> tuple[Vector, dict[str, Any]]:
         """Start an episode; a seed gives the episodes that the world of that seed gives."""
         super().reset(seed=seed)
         if seed is not None:
@@ -35,7 +36,7 @@ class WorldEnv(gymnasium.Env[Observation, Any]):
         outcome = self.world.reset()
         return outcome.features.astype(np.int8), _info(outcome)
 
-    def step(self, action: Any) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
+    def step(self, action: Any) -> tuple[Vector, float, bool, bool, dict[str, Any]]:
         """Execute an action."""
         outcome = self.world.step(int(action))
         features, reward, terminated, truncated, _ = outcome

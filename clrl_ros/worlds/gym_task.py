@@ -8,10 +8,10 @@ import numpy as np
 
 from clrl_ros import limits
 from clrl_ros.errors import InputError, import_extra
-from clrl_ros.learning.schema import Schema
-from clrl_ros.learning.transition import Bits, Floats
+from clrl_ros.protocol.schema import Schema
+from clrl_ros.protocol.transition import Bits, Floats, Outcome
 from clrl_ros.settings import Settings, setting
-from clrl_ros.worlds.world import Outcome, World
+from clrl_ros.worlds.world import World
 
 gymnasium = import_extra('gymnasium')
 spaces = gymnasium.spaces

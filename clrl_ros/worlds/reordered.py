@@ -1,10 +1,9 @@
 """A world seen through another order of the same names, such as a checkpoint's."""
 
-import numpy as np
-
-from clrl_ros.learning.schema import Schema
-from clrl_ros.learning.transition import Bits
-from clrl_ros.worlds.world import Outcome, Policy, World
+from clrl_ros.protocol.reordering import Reordering
+from clrl_ros.protocol.schema import Schema
+from clrl_ros.protocol.transition import Bits, Outcome
+from clrl_ros.worlds.world import Policy, World
 
 
 def in_order_of(schema: Schema, world: World) -> World:
@@ -17,23 +16,18 @@ class _Reordered(World):
         super().__init__(world.settings, world.seed)
         self.schema, self._world = schema, world
         self.evaluation_episodes = world.evaluation_episodes
-        self._features = np.array([world.schema.feature_index[name] for name in schema.features])
-        self._actions = np.array([world.schema.action_index[name] for name in schema.actions])
+        self._order = Reordering(world.schema, schema)
 
     def reset(self) -> Outcome:
-        return self._outcome(self._world.reset())
+        return self._order.outcome(self._world.reset())
 
     def step(self, action: int) -> Outcome:
-        return self._outcome(self._world.step(int(self._actions[action])))
+        return self._order.outcome(self._world.step(self._order.source_action(action)))
 
     def evaluate(self, policy: Policy, episodes: int | None = None) -> dict[str, float]:
-        return self._world.evaluate(
-            lambda *situation: int(self._actions[policy(*self._situation(*situation))]), episodes
-        )
+        order = self._order
 
-    def _situation(self, features: Bits, legal: Bits | None) -> tuple[Bits, Bits | None]:
-        return features[self._features], None if legal is None else legal[self._actions]
+        def in_the_worlds_order(features: Bits, legal: Bits | None) -> int:
+            return order.source_action(policy(order.features(features), order.legal(legal)))
 
-    def _outcome(self, outcome: Outcome) -> Outcome:
-        features, legal = self._situation(outcome.features, outcome.legal)
-        return outcome._replace(features=features, legal=legal)
+        return self._world.evaluate(in_the_worlds_order, episodes)

@@ -2,31 +2,16 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, ClassVar
 
 import numpy as np
 
-from clrl_ros.learning.schema import Schema
-from clrl_ros.learning.transition import Bits
+from clrl_ros.protocol.schema import Schema
+from clrl_ros.protocol.transition import Bits, Outcome
 from clrl_ros.settings import Settings
 
 Policy = Callable[[Bits, Bits | None], int]
 """Maps the features and the legal mask to an action."""
-
-
-class Outcome(NamedTuple):
-    """What the robot senses after a reset or an action."""
-
-    features: Bits
-    reward: float = 0.0
-    terminated: bool = False
-    truncated: bool = False
-    legal: Bits | None = None
-
-    @property
-    def ended(self) -> bool:
-        """Whether the episode is over."""
-        return self.terminated or self.truncated
 
 
 class World(ABC):

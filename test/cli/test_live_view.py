@@ -1,10 +1,10 @@
 import pytest
 
-from clrl_ros.cli.live_view import Curve
+from clrl_ros.cli.live_view import TextCurve
 
 
 def drawn(steps, rewards):
-    curve = Curve(steps)
+    curve = TextCurve(steps)
     for reward in rewards:
         curve.add(reward)
     return str(curve).splitlines()

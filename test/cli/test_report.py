@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 from clrl_ros import Schema, Transition, make_learner
-from clrl_ros.experiments.run_folder import RunFolder
+from clrl_ros.runs.run_folder import RunFolder
 
 USEFUL, IDLE = '<b>$\\bad$&amp;', '<script>alert(1)</script>'
 PROBE = """<iframe src="report.html" width="1200"></iframe><pre id="seen"></pre><script>

@@ -9,8 +9,8 @@ from harness import values_of
 from std_msgs.msg import String
 
 from clrl_ros import Transition, make_learner
-from clrl_ros.learning.observation import parse_observation
-from clrl_ros.nodes.messages import LATCHED, RELIABLE
+from clrl_ros.nodes.topics.messages import LATCHED, RELIABLE
+from clrl_ros.protocol.observation import parse_observation
 
 SHARE = 0.1
 
@@ -63,11 +63,9 @@ def test_no_transition_is_miscredited_or_learned_twice(ros, full, fault_seed):
     for step in map(step_of, observations.delivered):
         now = truth[step]
         if step == latest + 1 and now.applied is not None:
-            ending = now.terminated, now.truncated, now.legal
-            before = truth[latest].features
-            expected.learn(Transition(before, now.applied, now.reward, now.features, *ending))
+            expected.learn(Transition.between(truth[latest].outcome, now.applied, now.outcome))
         latest = max(latest, step)
     assert learner.steps == expected.steps > steps / 3
-    for seen in truth.values():
+    for seen in (observation.outcome for observation in truth.values()):
         np.testing.assert_array_equal(learner.values(seen.features), expected.values(seen.features))
     print(f'{learner.steps} transitions, all right, under {observations.faults + answers.faults}')

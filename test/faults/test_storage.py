@@ -13,7 +13,7 @@ from wire import SCHEMA, Wire
 
 from clrl_ros import Schema, load_learner, make_learner
 from clrl_ros.learning.checkpoint import FORMAT, Checkpoint
-from clrl_ros.nodes.environment import REFUSED
+from clrl_ros.nodes.startup.environment import REFUSED
 
 UNSHARE = ['unshare', '--mount', '--map-root-user']
 

@@ -2,8 +2,9 @@ import numpy as np
 import pytest
 
 from clrl_ros import Schema, make_learner
-from clrl_ros.learning.observation import Observation
 from clrl_ros.learning.responder import Responder
+from clrl_ros.protocol.observation import Observation
+from clrl_ros.protocol.transition import Outcome
 
 ON = np.array([True])
 
@@ -13,8 +14,8 @@ def responder():
     return Responder(make_learner('q', Schema(['on'], [f'a{index}' for index in range(50)])))
 
 
-def respond(responder, step, **fields):
-    observation = Observation('run', step, ON, **{'applied': 0, 'reward': -1.0} | fields)
+def respond(responder, step, applied=0, **fields):
+    observation = Observation('run', step, Outcome(ON, **{'reward': -1.0} | fields), applied)
     responder.learn(observation)
     return responder.answer(observation)
 

@@ -6,8 +6,8 @@ import pytest
 from rclpy.node import Node
 
 from clrl_ros.errors import InputError
-from clrl_ros.nodes.parameters import declare_settings, warn_of_unknown_parameters
-from clrl_ros.nodes.process import ros_process
+from clrl_ros.nodes.startup.parameters import declare_settings, warn_of_unknown_parameters
+from clrl_ros.nodes.startup.process import ros_process
 from clrl_ros.settings import Settings, setting
 
 CLEAN = """\

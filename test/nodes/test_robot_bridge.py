@@ -18,8 +18,8 @@ from sensor_msgs.msg import JointState, LaserScan
 from std_msgs.msg import Bool, Float64, Int16MultiArray
 from std_srvs.srv import Trigger
 
-from clrl_ros.nodes.environment import REFUSED
-from clrl_ros.nodes.messages import LATCHED, RELIABLE, stamped, status
+from clrl_ros.nodes.startup.environment import REFUSED
+from clrl_ros.nodes.topics.messages import LATCHED, RELIABLE, stamped, status
 
 
 class Rig:

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from clrl_ros.robot import detectors
-from clrl_ros.robot.detectors import UNKNOWN, above, below, between, bins, equals
+from clrl_ros.robot.sensing import detectors
+from clrl_ros.robot.sensing.detectors import UNKNOWN, above, below, between, bins, equals
 
 
 def levels(test, values):

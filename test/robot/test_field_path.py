@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 from robot_files import message
 
 from clrl_ros.errors import InputError
-from clrl_ros.robot.field_path import field_at, getter, parse_path
 from clrl_ros.robot.message_types import Field
+from clrl_ros.robot.sensing.field_path import field_at, getter, parse_path
 
 TYPES = {
     'a/msg/Leg': {'feet': Field('a/msg/Foot', True, 4, True), 'mode': Field('uint8')},

@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from robot_files import message, quaternion, scan, wall_scan
 
-from clrl_ros.robot.measures import Angle, FieldValue, JointValue, Sample, SectorRange
+from clrl_ros.robot.sensing.measures import Angle, FieldValue, JointValue, Sample, SectorRange
 
 FRONT = SectorRange(-0.5, 0.5)
 

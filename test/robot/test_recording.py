@@ -7,7 +7,7 @@ from robot_files import write_robot
 from clrl_ros import Schema, load_learner
 from clrl_ros.cli.main import main
 from clrl_ros.errors import InputError
-from clrl_ros.robot.recording import open_recording
+from clrl_ros.robot.bags.recording import open_recording
 
 FORWARD, LEFT = {'x': 0.22}, {'turn': 1.0}
 

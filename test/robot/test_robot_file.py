@@ -11,9 +11,9 @@ from robot_files import BLOCKED, FLOAT, ROVER, TWIST, message, write_robot
 
 from clrl_ros import limits
 from clrl_ros.errors import InputError
-from clrl_ros.robot.detectors import above
+from clrl_ros.robot.file.robot_file import load_robot, load_senses
 from clrl_ros.robot.message_types import build_message, installed_fields, leaves
-from clrl_ros.robot.robot_file import load_robot, load_senses
+from clrl_ros.robot.sensing.detectors import above
 from clrl_ros.robot.task import RobotTask
 from clrl_ros.share import config_file
 
@@ -164,7 +164,7 @@ def test_parts_that_multiply_past_a_limit_are_refused_within_caps(tmp_path, part
     actions = {f'p{part}={value}': command for part in range(parts) for value in 'ab'}
     path = write_robot(tmp_path, actions=actions, stop=command)
     capped = 'ulimit -d 500000 -t 10; OPENBLAS_NUM_THREADS=1 exec "$0" -c "$1" "$2"'
-    load = 'import sys, clrl_ros.robot.robot_file as file; file.load_robot(sys.argv[1])'
+    load = 'import sys, clrl_ros.robot.file.robot_file as file; file.load_robot(sys.argv[1])'
     done = subprocess.run(['bash', '-c', capped, sys.executable, load, path], capture_output=True)
     assert b'past the limit' in done.stderr.splitlines()[-1]
 

@@ -4,7 +4,7 @@ import pytest
 from robot_files import BLOCKED, BOOL, FLOAT, TWIST, message, quaternion, scan, write_robot
 
 from clrl_ros.errors import InputError
-from clrl_ros.robot.robot_file import load_robot
+from clrl_ros.robot.file.robot_file import load_robot
 from clrl_ros.robot.task import RobotTask
 
 FORWARD, LEFT = 0, 1

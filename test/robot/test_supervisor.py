@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from robot_files import BLOCKED, BOOL, FLOAT, message, scan, write_robot
 
-from clrl_ros.robot.robot_file import load_robot
-from clrl_ros.robot.supervisor import Port, Supervisor
+from clrl_ros.robot.control.supervisor import Port, Supervisor
+from clrl_ros.robot.file.robot_file import load_robot
 
 TICK = 0.01
 BOUND = 2 * 0.2 + 0.3

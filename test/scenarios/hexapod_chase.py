@@ -9,7 +9,7 @@ from std_srvs.srv import Trigger
 from clrl_ros import load_learner, make_learner
 from clrl_ros.experiments.tasks import make_world
 from clrl_ros.experiments.training import interact
-from clrl_ros.nodes.hexapod_system import node_parameters
+from clrl_ros.nodes.simulation.hexapod_system import node_parameters
 
 NEEDS = ['mujoco']
 LAUNCH_FILE = 'hexapod.launch.py'

@@ -5,7 +5,7 @@ from harness import values_of
 from std_srvs.srv import Trigger
 
 from clrl_ros import load_learner
-from clrl_ros.nodes.hexapod_system import node_parameters
+from clrl_ros.nodes.simulation.hexapod_system import node_parameters
 
 NEEDS = ['mujoco']
 LAUNCH_FILE = 'hexapod.launch.py'

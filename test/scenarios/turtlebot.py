@@ -12,7 +12,7 @@ from robot_arena import BEAMS, RANGE_MAX, RANGE_MIN, Arena
 from rosgraph_msgs.msg import Clock
 from sensor_msgs.msg import LaserScan
 
-from clrl_ros.robot.robot_file import load_robot
+from clrl_ros.robot.file.robot_file import load_robot
 from clrl_ros.robot.task import RobotTask
 from clrl_ros.share import config_file
 

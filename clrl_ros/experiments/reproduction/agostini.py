@@ -8,15 +8,15 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from clrl_ros.experiments.cells import Job
-from clrl_ros.experiments.report import charts
-from clrl_ros.experiments.report.record import find_records
 from clrl_ros.experiments.reproduction import boards
 from clrl_ros.experiments.reproduction.output import Output, last_test, tested
 from clrl_ros.experiments.reproduction.plan import Results
-from clrl_ros.experiments.run_folder import CHECKPOINT
 from clrl_ros.experiments.tasks import make_world
 from clrl_ros.learning.algorithms import load_learner
-from clrl_ros.learning.transition import Floats
+from clrl_ros.protocol.transition import Floats
+from clrl_ros.runs.report import charts
+from clrl_ros.runs.report.record import find_records
+from clrl_ros.runs.run_folder import CHECKPOINT
 
 _PAPERS_TABLE_1 = {'CL': '100 / 0 / 0', 'Q-learning': '85 / 15 / 0'}
 _PAPERS_VIEWS = {1: 27, 2: 90, 3: 131, 4: 138, 5: 79, 6: 23, 7: 9, 8: 3, 9: 0}

@@ -7,7 +7,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 
-from clrl_ros.learning.cl.learner import CL
+from clrl_ros.learning.papers.cl.learner import CL
+from clrl_ros.protocol.names import value_of, variable_of
 from clrl_ros.worlds.tic_tac_toe.board import EMPTY, result
 from clrl_ros.worlds.tic_tac_toe.world import CELLS, TicTacToe
 
@@ -23,7 +24,7 @@ def order_two_views(learner: CL) -> Figure:
     found = []
     for slot in np.argsort(-views.wins, kind='stable').tolist():
         names = [learner.schema.features[bit] for bit in views.members(slot)]
-        marks = dict(name.partition('=')[::2] for name in names)
+        marks = {variable_of(name): str(value_of(name)) for name in names}
         if len(marks) == 2 and 'empty' not in marks.values():
             found.append((slot, marks))
     for axes, (slot, marks) in zip(_boards(figure, 1, _VIEWS)[0], found):
@@ -49,7 +50,7 @@ def matches(learner: CL, world: TicTacToe) -> Figure:
                 break
             explanation = learner.explain(outcome.features, outcome.legal)
             move = CELLS.index(explanation.action)
-            shaded = [name.partition('=')[0] for name in explanation.views[0].conditions]
+            shaded = [variable_of(name) for name in explanation.views[0].conditions]
     return figure
 
 

@@ -8,7 +8,8 @@ import numpy as np
 from clrl_ros.experiments.cells import Cell, Job
 from clrl_ros.experiments.tasks import make_world
 from clrl_ros.experiments.trial import run_trial
-from clrl_ros.worlds.world import Outcome, World
+from clrl_ros.protocol.transition import Outcome
+from clrl_ros.worlds.world import World
 
 
 class Focused(World):

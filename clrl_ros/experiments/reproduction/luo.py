@@ -5,12 +5,12 @@ from statistics import fmean
 
 from clrl_ros.experiments.cells import Job
 from clrl_ros.experiments.evaluation import EVALUATION_SEEDS
-from clrl_ros.experiments.report import charts
 from clrl_ros.experiments.reproduction.focus import discovered
 from clrl_ros.experiments.reproduction.output import Output, last_test, tested
 from clrl_ros.experiments.reproduction.plan import ENCODINGS, Results
 from clrl_ros.experiments.spread import spread
 from clrl_ros.experiments.tasks import make_world
+from clrl_ros.runs.report import charts
 
 _TARGETS = {'stage=1': 'ball1', 'stage=2': 'ball2', 'stage=3': 'ball3'}
 _TICKS = [10, 20, 50, 100, 200, 500]

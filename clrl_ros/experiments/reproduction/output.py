@@ -7,8 +7,8 @@ from typing import Any
 from matplotlib.figure import Figure
 
 from clrl_ros.experiments.cells import Job
-from clrl_ros.experiments.csv_log import csv_text
-from clrl_ros.experiments.report import charts, markup
+from clrl_ros.runs.csv_log import csv_text
+from clrl_ros.runs.report import charts, markup
 
 
 def last_test(job: Job) -> dict[str, float]:

@@ -9,7 +9,7 @@ from clrl_ros.learning.fitted.evidence import Screen
 from clrl_ros.learning.fitted.keys import crossed
 from clrl_ros.learning.fitted.reading import Columns
 from clrl_ros.learning.fitted.variables import Variable
-from clrl_ros.learning.transition import Ints
+from clrl_ros.protocol.transition import Ints
 
 MAX_PAIRED = 6
 """Variables are tried in pairs within groups of up to this many."""

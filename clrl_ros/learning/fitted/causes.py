@@ -16,7 +16,7 @@ from clrl_ros.learning.fitted.evidence import Screen, centred, log_odds
 from clrl_ros.learning.fitted.experience import Batch
 from clrl_ros.learning.fitted.keys import crossed, numbered
 from clrl_ros.learning.fitted.reading import CONTEXT, Columns
-from clrl_ros.learning.transition import Floats, Ints
+from clrl_ros.protocol.transition import Floats, Ints
 
 MAX_CAUSES = 4
 SHORTLIST = 3

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from clrl_ros.learning.checkpoint import Arrays
 from clrl_ros.learning.fitted.keys import Keys
-from clrl_ros.learning.transition import Bits, Floats, Ints
+from clrl_ros.protocol.transition import Bits, Floats, Ints
 
 REACH = 0.95
 FAMILIAR, FAMILIAR_IF_EXACT = 3.0, 0.01

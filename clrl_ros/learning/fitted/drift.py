@@ -5,8 +5,8 @@ import numpy as np
 from clrl_ros.learning.fitted.evidence import centred, log_odds
 from clrl_ros.learning.fitted.experience import Batch
 from clrl_ros.learning.fitted.keys import crossed, numbered
-from clrl_ros.learning.fitted.policy import Policy
-from clrl_ros.learning.transition import Floats, Ints
+from clrl_ros.learning.fitted.policy import ViewValues
+from clrl_ros.protocol.transition import Floats, Ints
 
 MAX_CHANGES = 4
 SETTLED = 200
@@ -36,7 +36,7 @@ class Review:
     They are compared in fine cells (state and action) and coarse ones (greedy and actual action).
     """
 
-    def __init__(self, batch: Batch, policy: Policy, gamma: float) -> None:
+    def __init__(self, batch: Batch, policy: ViewValues, gamma: float) -> None:
         bits = batch.observations[policy.reader.bits]
         packed = np.packbits(np.pad(bits, ((0, 1), (0, 0))), axis=0).T.copy()
         codes = packed.view(f'V{packed.shape[1]}').ravel()

@@ -13,7 +13,7 @@ from scipy import sparse
 from scipy.special import betaln, xlogy
 
 from clrl_ros.learning.fitted.keys import crossed, examples, numbered
-from clrl_ros.learning.transition import Floats, Ints
+from clrl_ros.protocol.transition import Floats, Ints
 
 _CONCENTRATIONS = np.array([[2.0], [12.0], [72.0]])
 _SHRINKAGE = 4.0

@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from clrl_ros.learning.fitted.keys import crossed
-from clrl_ros.learning.schema import Schema
-from clrl_ros.learning.transition import Bits, Ints, Transition
+from clrl_ros.protocol.schema import Schema
+from clrl_ros.protocol.transition import Bits, Ints, Transition
 
 MAX_SAMPLED = 200
 

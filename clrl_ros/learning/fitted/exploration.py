@@ -7,7 +7,7 @@ import numpy as np
 from clrl_ros.learning.fitted.curiosity import Curiosity
 from clrl_ros.learning.fitted.model import Model
 from clrl_ros.learning.fitted.policy import Situation
-from clrl_ros.learning.transition import Bits, Floats, Transition
+from clrl_ros.protocol.transition import Bits, Floats, Transition
 
 OPTIMISM = 3.0
 """Standard errors added to each action's value."""

@@ -11,13 +11,13 @@ from clrl_ros.learning.fitted.experience import Batch
 from clrl_ros.learning.fitted.graph import Graph
 from clrl_ros.learning.fitted.keys import Keys
 from clrl_ros.learning.fitted.layout import Layout
-from clrl_ros.learning.fitted.policy import Policy, salt_of
+from clrl_ros.learning.fitted.policy import ViewValues, salt_of
 from clrl_ros.learning.fitted.regression import Regression, Spreads
 from clrl_ros.learning.fitted.repeatable import SMALL
 from clrl_ros.learning.fitted.structure import Structure
 from clrl_ros.learning.fitted.tables import Family, Grid, Table
 from clrl_ros.learning.fitted.values import Values
-from clrl_ros.learning.transition import Floats, Ints
+from clrl_ros.protocol.transition import Floats, Ints
 
 SWEEPS = 40
 GROWN_PRIOR = 0.1
@@ -104,7 +104,7 @@ class Fit:
         rows = [graph.example[graph.context == context] for context in range(len(self.memory))]
         return self._keys(self.memory, rows, len(self.layout.views))
 
-    def policy(self, unit: float) -> Policy:
+    def policy(self, unit: float) -> ViewValues:
         """The views of the tables and of the memory, with values in the rewards' own unit."""
         layout, regression, spreads = self.layout, self.regression, self.regression.spreads
         # A weight's doubt is what its variance would be if all other weights were known.
@@ -119,7 +119,7 @@ class Fit:
         def joined(tables: Floats, memory: Floats) -> np.ndarray:
             return np.pad(np.concatenate([tables, memory])[order].astype('f4'), ((0, 1), (0, 0)))
 
-        return Policy(
+        return ViewValues(
             self.structure.lexicon.restricted({name for grid in grids for name in grid.names}),
             grids,
             all_keys[order],

@@ -8,7 +8,7 @@ from clrl_ros.learning.fitted.experience import Batch
 from clrl_ros.learning.fitted.keys import crossed, examples, numbered
 from clrl_ros.learning.fitted.reading import CONTEXT, Columns
 from clrl_ros.learning.fitted.tables import Grid
-from clrl_ros.learning.transition import Bits, Floats
+from clrl_ros.protocol.transition import Bits, Floats
 
 
 class Graph:

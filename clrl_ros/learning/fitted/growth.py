@@ -12,7 +12,7 @@ from clrl_ros.learning.fitted.keys import crossed, examples
 from clrl_ros.learning.fitted.reading import CONTEXT, MAX_CONTEXTS
 from clrl_ros.learning.fitted.structure import Structure
 from clrl_ros.learning.fitted.tables import MAX_TABLE, Grid, Table
-from clrl_ros.learning.transition import Floats, Ints
+from clrl_ros.protocol.transition import Floats, Ints
 
 ROUNDS = 5
 SHORTLIST = 10

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from clrl_ros.learning.transition import Ints
+from clrl_ros.protocol.transition import Ints
 
 Keys = NDArray[np.uint64]
 

@@ -10,8 +10,8 @@ from scipy import sparse
 from clrl_ros.learning.fitted.graph import Graph
 from clrl_ros.learning.fitted.keys import crossed, examples
 from clrl_ros.learning.fitted.reading import Columns
-from clrl_ros.learning.fitted.tables import MAX_TABLE, Actions, Grid, Table
-from clrl_ros.learning.transition import Floats, Ints
+from clrl_ros.learning.fitted.tables import MAX_TABLE, Grid, PartLevels, Table
+from clrl_ros.protocol.transition import Floats, Ints
 
 _Block = tuple[Ints, Ints, Floats]
 
@@ -21,7 +21,7 @@ def _matrix(blocks: Iterable[_Block], shape: tuple[int, int]) -> Any:
     return sparse.csr_array((entries, (rows, columns)), shape)
 
 
-class Views(NamedTuple):
+class GridViews(NamedTuple):
     """A grid's first view, its view of each state (-1 for none), and an observation of each."""
 
     start: int
@@ -32,20 +32,20 @@ class Views(NamedTuple):
 class Layout:
     """Only what was tried has a weight. Add all tables before asking for a map."""
 
-    def __init__(self, graph: Graph, columns: Columns, actions: Actions) -> None:
+    def __init__(self, graph: Graph, columns: Columns, actions: PartLevels) -> None:
         self.graph, self.columns, self.actions = graph, columns, actions
-        self.views: dict[Grid, Views] = {}
+        self.views: dict[Grid, GridViews] = {}
         self.spans: dict[Table, slice] = {}
         self.size = self.view_count = 0
         self._design: list[_Block] = []
         self._spread: list[_Block] = []
         self._reach: list[_Block] = []
 
-    def _views_of(self, grid: Grid) -> Views:
+    def _views_of(self, grid: Grid) -> GridViews:
         inside, cells = grid.cells(self.columns, self.graph.example)
         of_state = np.full(self.graph.states, -1)
         of_state[inside] = cells
-        return Views(self.view_count, of_state, self.graph.example[inside[examples(cells)]])
+        return GridViews(self.view_count, of_state, self.graph.example[inside[examples(cells)]])
 
     def add(self, table: Table, limit: int) -> None:
         """Give a table its weights, unless it is too large or would take `size` past the limit."""

@@ -13,14 +13,14 @@ from clrl_ros.learning.fitted.curiosity import Curiosity
 from clrl_ros.learning.fitted.experience import Batch, Experience
 from clrl_ros.learning.fitted.exploration import SPELL, Exploration
 from clrl_ros.learning.fitted.model import Model
-from clrl_ros.learning.fitted.refit import Job, Result, refit
+from clrl_ros.learning.fitted.probation import Probation
+from clrl_ros.learning.fitted.refit import RefitJob, Result, refit
 from clrl_ros.learning.fitted.rules import rules
-from clrl_ros.learning.fitted.schedule import Schedule
+from clrl_ros.learning.fitted.schedule import RefitSchedule
 from clrl_ros.learning.fitted.settings import FittedSettings
-from clrl_ros.learning.fitted.trial import Trial
 from clrl_ros.learning.learner import Learner, greedy, greedy_at_random
-from clrl_ros.learning.schema import Schema
-from clrl_ros.learning.transition import Bits, Floats, Transition
+from clrl_ros.protocol.schema import Schema
+from clrl_ros.protocol.transition import Bits, Floats, Transition
 
 _LOGGER = logging.getLogger(__name__)
 
@@ -37,7 +37,7 @@ class FittedCL(Learner):
         self.experience = Experience(schema)
         self.model = self._tried = Model.untrained(len(schema.actions))
         self._curiosity = Curiosity.blank(len(schema.actions))
-        self._exploration, self._schedule, self._trial = Exploration(), Schedule(), Trial()
+        self._exploration, self._schedule, self._trial = Exploration(), RefitSchedule(), Probation()
         self._background: Background | None = None
         self._pending: Future[Result] | None = None
 
@@ -96,7 +96,7 @@ class FittedCL(Learner):
         self._judge(transition)
         if not self._pending and self._schedule.is_due(self.steps):
             records, model, alarm = self.experience.records, self.model, self._schedule.alarm
-            job = Job(self.schema, self.settings, self.seed, records, model.arrays(), alarm)
+            job = RefitJob(self.schema, self.settings, self.seed, records, model.arrays(), alarm)
             if self._background:
                 self._pending = self._background.submit(job)
             else:
@@ -128,9 +128,7 @@ class FittedCL(Learner):
         trial.note(transition, as_told, self.steps)
         if self.model.changes != self._tried.changes:
             trial.credit = 0
-        if not trial.credit and (
-            transition.terminated or transition.truncated or not trial.running
-        ):
+        if not trial.credit and (transition.ended or not trial.running):
             self._tried = self.model
 
     def _adopt(self, outcome: Callable[[], Result]) -> None:
@@ -164,8 +162,8 @@ class FittedCL(Learner):
 
         self.experience.replace(arrays['experience'])
         self._exploration = Exploration(**from_json(arrays['exploration']))
-        self._schedule = Schedule(**from_json(arrays['schedule']))
+        self._schedule = RefitSchedule(**from_json(arrays['schedule']))
         self.model = Model.from_arrays(part('model.'))
-        self._trial = Trial(**from_json(arrays['trial']))
+        self._trial = Probation(**from_json(arrays['trial']))
         self._tried = Model.from_arrays(part('tried.')) if part('tried.') else self.model
         self._curiosity = Curiosity(**part('curiosity.'))

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from clrl_ros.learning.checkpoint import Arrays, from_json, to_json
-from clrl_ros.learning.fitted.policy import Policy
+from clrl_ros.learning.fitted.policy import ViewValues
 from clrl_ros.learning.fitted.reading import Lexicon
 from clrl_ros.learning.fitted.regression import Spreads
 from clrl_ros.learning.fitted.tables import Grid, Table
@@ -19,7 +19,7 @@ _POLICY_ARRAYS = ('keys', 'weights', 'doubts', 'confidences', 'means', 'scales')
 class Model:
     """The policy, and what the next refit starts from."""
 
-    policy: Policy
+    policy: ViewValues
     grown: list[Table] = field(default_factory=list)
     priors: dict[str, float] = field(default_factory=dict)
     """The prior variance of the weights of each family of tables."""
@@ -40,7 +40,7 @@ class Model:
         zeros = np.zeros((1, actions), np.float32)
         keys = np.zeros(0, np.uint64)
         return cls(
-            Policy(Lexicon({}), [Grid()], keys, zeros, zeros, zeros, np.zeros(1), np.ones(1))
+            ViewValues(Lexicon({}), [Grid()], keys, zeros, zeros, zeros, np.zeros(1), np.ones(1))
         )
 
     def age(self, step: int) -> int:
@@ -62,7 +62,9 @@ class Model:
         lexicon = Lexicon(**data['policy']['lexicon'])
         lexicon.variables = {name: Variable(*item) for name, item in lexicon.variables.items()}
         grids = [_grid(*grid) for grid in data['policy']['grids']]
-        data['policy'] = Policy(lexicon, grids, **{name: arrays[name] for name in _POLICY_ARRAYS})
+        data['policy'] = ViewValues(
+            lexicon, grids, **{name: arrays[name] for name in _POLICY_ARRAYS}
+        )
         data['grown'] = [Table(_grid(*grid), tuple(parts)) for grid, parts, _ in data['grown']]
         data['spreads'] = Spreads(*data['spreads'])
         return cls(**data)

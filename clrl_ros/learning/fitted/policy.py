@@ -11,7 +11,7 @@ from clrl_ros.learning.explanation import View
 from clrl_ros.learning.fitted.keys import Keys, find, key_of
 from clrl_ros.learning.fitted.reading import CONTEXT, Lexicon, Reader
 from clrl_ros.learning.fitted.tables import Grid
-from clrl_ros.learning.transition import Bits, Floats, Ints
+from clrl_ros.protocol.transition import Bits, Floats, Ints
 
 CACHED_VALUES = 65_536
 
@@ -32,7 +32,7 @@ def salt_of(position: int) -> np.uint64:
 
 
 @dataclass
-class Policy:
+class ViewValues:
     """Q is the context's mean plus its scale times the sum of the weights of the active views.
 
     The last grids are the memory, one for each context. The last row of the arrays that are

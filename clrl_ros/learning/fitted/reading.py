@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from clrl_ros.learning.fitted.keys import joint_key
 from clrl_ros.learning.fitted.variables import Variable
-from clrl_ros.learning.transition import Ints
+from clrl_ros.protocol.transition import Ints
 
 CONTEXT = ' context'
 """The variable that numbers the known contexts; one more number stands for all others."""

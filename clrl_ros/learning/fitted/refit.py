@@ -14,8 +14,8 @@ from clrl_ros.learning.fitted.relevance import relevance
 from clrl_ros.learning.fitted.settings import FittedSettings
 from clrl_ros.learning.fitted.structure import Structure
 from clrl_ros.learning.fitted.tables import Table
-from clrl_ros.learning.schema import Schema
-from clrl_ros.learning.transition import Bits, Floats
+from clrl_ros.protocol.schema import Schema
+from clrl_ros.protocol.transition import Bits, Floats
 
 SEARCH_EVERY = 0.15
 """The share of new experience after which tables are dropped and grown again."""
@@ -23,7 +23,7 @@ OLDEST = 0.2
 """The weight of the oldest record: what a state hides shifts as the policy improves."""
 
 
-class Job(NamedTuple):
+class RefitJob(NamedTuple):
     """All that a refit depends on, so that another process can do it."""
 
     schema: Schema
@@ -55,7 +55,7 @@ def _regrown(
     return kept + growth.grow([*structure.tables, *kept], memory, room - fit.layout.size, rng)
 
 
-def refit(job: Job) -> Result:
+def refit(job: RefitJob) -> Result:
     """Weigh the records, find the causes, fit the values, drop and grow tables, and fit again."""
     settings, previous = job.settings, Model.from_arrays(job.model)
     batch = Batch(job.records, job.schema)

@@ -13,7 +13,7 @@ from scipy.linalg import blas, lapack
 from clrl_ros.learning.fitted.graph import Graph
 from clrl_ros.learning.fitted.layout import Layout
 from clrl_ros.learning.fitted.tables import Table
-from clrl_ros.learning.transition import Floats
+from clrl_ros.protocol.transition import Floats
 
 CAUTION = 1.0
 """Standard errors taken off an action that is less well known than others in its state."""

@@ -3,15 +3,15 @@
 import numpy as np
 
 from clrl_ros.learning.fitted.experience import Batch
-from clrl_ros.learning.fitted.policy import Policy
-from clrl_ros.learning.schema import group_of
-from clrl_ros.learning.transition import Bits, Floats
+from clrl_ros.learning.fitted.policy import ViewValues
+from clrl_ros.protocol.names import group_of
+from clrl_ros.protocol.transition import Bits, Floats
 
 SAMPLE = 200
 
 
 def relevance(
-    policy: Policy, batch: Batch, rng: np.random.Generator
+    policy: ViewValues, batch: Batch, rng: np.random.Generator
 ) -> dict[str, dict[str, float]]:
     """The value lost by choosing with one group scrambled, over that lost with all scrambled.
 

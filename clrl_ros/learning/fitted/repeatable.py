@@ -10,7 +10,7 @@ from clrl_ros.learning.fitted.evidence import log_odds
 from clrl_ros.learning.fitted.experience import Batch
 from clrl_ros.learning.fitted.keys import crossed, numbered
 from clrl_ros.learning.fitted.reading import CONTEXT, Column, Columns
-from clrl_ros.learning.transition import Ints
+from clrl_ros.protocol.transition import Ints
 
 MAX_VARIABLES = 24
 TESTED_ROWS = 3_000

@@ -8,10 +8,10 @@ from scipy.special import xlogy
 from clrl_ros.learning.explanation import View
 from clrl_ros.learning.fitted.experience import Batch
 from clrl_ros.learning.fitted.keys import crossed
-from clrl_ros.learning.fitted.policy import Policy
+from clrl_ros.learning.fitted.policy import ViewValues
 from clrl_ros.learning.fitted.reading import CONTEXT
-from clrl_ros.learning.fitted.tables import Actions
-from clrl_ros.learning.transition import Ints
+from clrl_ros.learning.fitted.tables import PartLevels
+from clrl_ros.protocol.transition import Ints
 
 SAMPLE = 5_000
 RELEVANT = 0.1
@@ -43,13 +43,13 @@ def _leaves(
         yield from _leaves(choices, columns, rows[columns[best][rows] == value], (*path, best))
 
 
-def rules(policy: Policy, batch: Batch, degrees: dict[str, dict[str, float]]) -> list[View]:
+def rules(policy: ViewValues, batch: Batch, degrees: dict[str, dict[str, float]]) -> list[View]:
     """Rules for each context and each part of the action, commonest first.
 
     A rule's confidence is the share of its situations in which the policy does as it says.
     """
     schema, reader, lexicon = batch.schema, policy.reader, policy.lexicon
-    actions, found = Actions(schema), []
+    actions, found = PartLevels(schema), []
     for label, rows in batch.samples(SAMPLE).items():
         degree = degrees.get(label, {})
         groups = [group for group in degree if degree[group] >= RELEVANT * max(degree.values())]

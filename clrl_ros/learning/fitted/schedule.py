@@ -9,7 +9,7 @@ SLACK, ALARM = 0.2, 15.0
 
 
 @dataclass
-class Schedule:
+class RefitSchedule:
     """An *event* is an ending, a change of context, or a reward outside the range seen."""
 
     due: int = MIN_STEPS

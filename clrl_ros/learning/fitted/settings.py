@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from clrl_ros.learning.schema import Schema
+from clrl_ros.protocol.schema import Schema
 from clrl_ros.settings import Settings, setting
 
 _STORED_BITS = 30_000_000

@@ -9,10 +9,10 @@ from clrl_ros.learning.fitted.causes import Hindsight, infer_context
 from clrl_ros.learning.fitted.experience import Batch
 from clrl_ros.learning.fitted.reading import CONTEXT, FOCUS, Columns, Lexicon
 from clrl_ros.learning.fitted.repeatable import whole_state
-from clrl_ros.learning.fitted.tables import Actions, Family, Grid, Table
+from clrl_ros.learning.fitted.tables import Family, Grid, PartLevels, Table
 from clrl_ros.learning.fitted.variables import find_variables
-from clrl_ros.learning.schema import group_of
-from clrl_ros.learning.transition import Floats
+from clrl_ros.protocol.names import group_of
+from clrl_ros.protocol.transition import Floats
 
 MAX_PAIRED_PARTS = 8
 MAX_TRENDS = 8
@@ -32,7 +32,7 @@ class Structure:
 
     def __init__(self, batch: Batch, previous: Lexicon, weights: Floats, since: int) -> None:
         schema, variables = batch.schema, find_variables(batch.schema, batch.observations)
-        self.actions = Actions(schema)
+        self.actions = PartLevels(schema)
         self.lexicon = Lexicon({variable.name: variable for variable in variables})
         self.columns = columns = Columns(self.lexicon, batch.observations)
         columns.set_context([], [])

@@ -7,13 +7,14 @@ import numpy as np
 
 from clrl_ros.learning.fitted.keys import crossed
 from clrl_ros.learning.fitted.reading import CONTEXT, Columns
-from clrl_ros.learning.schema import Schema
-from clrl_ros.learning.transition import Floats, Ints
+from clrl_ros.protocol.names import parts_of, value_of, variable_of
+from clrl_ros.protocol.schema import Schema
+from clrl_ros.protocol.transition import Floats, Ints
 
 MAX_TABLE = 320
 """A table that needs more weights than this gets none; the memory stands in for it."""
 
-Guard = tuple[tuple[str, int], ...]
+Conditions = tuple[tuple[str, int], ...]
 
 
 class Grid(NamedTuple):
@@ -22,7 +23,7 @@ class Grid(NamedTuple):
     With no variables, it is the single view that the guard spells.
     """
 
-    guard: Guard = ()
+    guard: Conditions = ()
     variables: tuple[str, ...] = ()
 
     @property
@@ -70,11 +71,14 @@ class Family(NamedTuple):
     prior: float
 
 
-class Actions:
-    """The parts of the actions. Actions whose names show no parts are their own single part."""
+class PartLevels:
+    """The parts of the actions. PartLevels whose names show no parts are their own single part."""
 
     def __init__(self, schema: Schema) -> None:
-        split = [dict(p.partition('=')[::2] for p in name.split(',')) for name in schema.actions]
+        split = [
+            {variable_of(part): value_of(part) or '' for part in parts_of(name)}
+            for name in schema.actions
+        ]
         self.names = sorted(split[0])
         if len(self.names) > 1 and all(sorted(parts) == self.names for parts in split):
             values = [[parts[name] for parts in split] for name in self.names]

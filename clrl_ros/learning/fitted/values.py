@@ -7,7 +7,7 @@ from clrl_ros.learning.fitted.experience import Batch
 from clrl_ros.learning.fitted.graph import Graph
 from clrl_ros.learning.fitted.layout import Layout
 from clrl_ros.learning.fitted.regression import Regression, Solution
-from clrl_ros.learning.transition import Floats
+from clrl_ros.protocol.transition import Floats
 
 RESCALE_EVERY = 10
 TOLERANCE = 3e-4

@@ -8,7 +8,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from clrl_ros.learning.schema import Schema, group_of
+from clrl_ros.protocol.names import group_of, value_of
+from clrl_ros.protocol.schema import Schema
 
 MAX_ORDERED = 32
 """Whole-numbered variables with more values than this are taken for labels, not quantities."""
@@ -98,7 +99,7 @@ def _blocks(bits: list[int], observations: NDArray[np.uint8]) -> Iterator[list[i
 
 def _numbers(variable: Variable) -> list[int]:
     """The whole number that each bit stands for, if the variable is a quantity."""
-    values = [label[0].partition('=')[2] for label in variable.labels[1:]]
+    values = [value_of(label[0]) or '' for label in variable.labels[1:]]
     whole = all(re.fullmatch(r'-?[0-9]{1,4}', value) for value in values)
     return [int(value) for value in values] if whole and 2 < len(values) <= MAX_ORDERED else []
 

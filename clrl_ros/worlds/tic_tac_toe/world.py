@@ -7,12 +7,12 @@ from functools import cache
 import numpy as np
 
 from clrl_ros.errors import InputError
-from clrl_ros.learning.schema import Schema
-from clrl_ros.learning.transition import Bits, Floats
+from clrl_ros.protocol.schema import Schema
+from clrl_ros.protocol.transition import Bits, Floats, Outcome
 from clrl_ros.settings import Settings, setting
 from clrl_ros.worlds.tic_tac_toe import opponents
 from clrl_ros.worlds.tic_tac_toe.board import DRAW, EMPTY, moves, result
-from clrl_ros.worlds.world import Outcome, Policy, World
+from clrl_ros.worlds.world import Policy, World
 
 REWARDS = {'X': 100.0, DRAW: 50.0, 'O': -100.0}
 CELLS = [f'r{row}c{column}' for row in '123' for column in '123']

@@ -1,0 +1,1 @@
+"""What `clrl run` puts beside the learner."""

@@ -1,0 +1,1 @@
+"""Launching, starting and configuring nodes."""

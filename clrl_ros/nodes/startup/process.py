@@ -1,0 +1,119 @@
+"""Starting, spinning and ending the nodes of a process.
+
+A node does its last work, such as a stop command or a save, in `destroy_node`. That runs on
+SIGINT, SIGTERM, SIGHUP and any exception, while the node can still publish.
+"""
+
+import os
+import re
+import signal
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from itertools import pairwise
+
+import rclpy
+from rclpy.clock import Clock, ClockType
+from rclpy.experimental import EventsExecutor
+from rclpy.impl.implementation_singleton import rclpy_implementation
+from rclpy.node import Node
+from rclpy.signals import SignalHandlerOptions
+from rclpy.timer import Timer
+
+from clrl_ros.errors import InputError
+from clrl_ros.nodes.startup.environment import DISCOVERY_RANGE, REFUSED, simulation_range
+
+_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+# Python handles a signal only between waits, so this bounds the time to react to one.
+_LONGEST_WAIT = 0.02
+_exits: list[InputError | None] = []
+
+
+def request_exit(error: InputError | None = None) -> None:
+    """End the process's spin once the present callback returns; it then raises the error."""
+    _exits.append(error)
+
+
+def steady_timer(node: Node, period: float, callback: Callable[[], object]) -> Timer:
+    """A timer that runs on, whatever /clock or the system's time does."""
+    return node.create_timer(period, callback, clock=Clock(clock_type=ClockType.STEADY_TIME))
+
+
+class Process:
+    """The nodes of one process, on one thread."""
+
+    def __init__(self, cleanup: ExitStack) -> None:
+        self._cleanup = cleanup
+        self._executor = EventsExecutor()
+
+    def add(self, node: Node) -> None:
+        """Spin a node. Nodes are destroyed in reverse order, so add a robot's bridge last."""
+        self._cleanup.callback(node.destroy_node)
+        self._cleanup.callback(self._executor.remove_node, node)
+        self._executor.add_node(node)
+
+    def spin(self) -> None:
+        """Run callbacks until a signal or `request_exit`."""
+        while not _exits:
+            self._executor.spin_once(_LONGEST_WAIT)
+        if error := next(filter(None, _exits), None):
+            raise error
+
+
+@contextmanager
+def _signals_request_exit(until_the_end: bool) -> Iterator[None]:
+    """Under `ros2 launch`, Ctrl-C gives two SIGINTs; the second must not cut the exit short."""
+    previous = {number: signal.getsignal(number) for number in _SIGNALS}
+    if previous[signal.SIGHUP] == signal.SIG_IGN:  # Under nohup.
+        del previous[signal.SIGHUP]
+
+    def on_signal(*_: object) -> None:
+        nonlocal until_the_end
+        until_the_end = True
+        request_exit()
+
+    for number in previous:
+        signal.signal(number, on_signal)
+    try:
+        yield
+    finally:
+        for number, handler in previous.items():
+            signal.signal(number, signal.SIG_IGN if until_the_end else handler)
+
+
+@contextmanager
+def ros_process(simulation: bool, arguments: list[str] | None = None) -> Iterator[Process]:
+    """Start ROS with these arguments, or as the whole program with its own, and end it in order."""
+    _exits.clear()
+    if simulation:
+        os.environ[DISCOVERY_RANGE] = simulation_range()
+    with _signals_request_exit(until_the_end=arguments is None), ExitStack() as cleanup:
+        try:
+            rclpy.init(args=arguments, signal_handler_options=SignalHandlerOptions.NO)
+        except (rclpy_implementation.RCLError, rclpy_implementation.UnknownROSArgsError) as error:
+            _check_parameter_files(arguments or sys.argv)
+            cause = re.sub(r', at \S+:\d+', '', str(error))  # Places in ROS's own source.
+            raise InputError(f'cannot start ROS: {cause}') from error
+        cleanup.callback(rclpy.shutdown)
+        yield Process(cleanup)
+
+
+def _check_parameter_files(arguments: Sequence[str]) -> None:
+    """Name what is wrong with a file's YAML, of which ROS says only that it does not parse."""
+    from clrl_ros.yaml_file import read_yaml
+
+    for flag, path in pairwise(arguments):
+        if flag == '--params-file':
+            read_yaml(path, None)
+
+
+def run_node(make_node: Callable[[], Node], simulation: bool = False) -> int:
+    """Be the `main` of a node's executable, and return its exit code."""
+    try:
+        with ros_process(simulation) as process:
+            process.add(make_node())
+            process.spin()
+    except (InputError, OSError) as error:
+        print(f'[ERROR] {error}', file=sys.stderr)
+        return REFUSED
+    return 0

@@ -1,0 +1,1 @@
+"""The messages and diagnostics that all nodes publish."""

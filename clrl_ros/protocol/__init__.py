@@ -1,0 +1,1 @@
+"""What worlds and learners say to each other: names, observations and transitions."""

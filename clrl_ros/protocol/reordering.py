@@ -1,0 +1,42 @@
+"""Translating between two schemas that have the same names in different orders."""
+
+import numpy as np
+
+from clrl_ros.protocol.schema import Schema
+from clrl_ros.protocol.transition import Bits, Outcome, Transition
+
+
+class Reordering:
+    """Takes what is in the order of `source`, such as a world's, to that of `target`."""
+
+    def __init__(self, source: Schema, target: Schema) -> None:
+        self._features = np.array([source.feature_index[name] for name in target.features])
+        self._actions = np.array([source.action_index[name] for name in target.actions])
+        self._target_actions = np.argsort(self._actions)
+
+    def features(self, features: Bits) -> Bits:
+        """Reorder an array of features."""
+        return features[self._features]
+
+    def legal(self, legal: Bits | None) -> Bits | None:
+        """Reorder a mask of actions."""
+        return None if legal is None else legal[self._actions]
+
+    def source_action(self, action: int) -> int:
+        """The source's index of one of the target's actions."""
+        return int(self._actions[action])
+
+    def outcome(self, outcome: Outcome) -> Outcome:
+        """Reorder an outcome."""
+        return outcome._replace(
+            features=self.features(outcome.features), legal=self.legal(outcome.legal)
+        )
+
+    def transition(self, transition: Transition) -> Transition:
+        """Reorder a transition."""
+        return transition._replace(
+            features=self.features(transition.features),
+            action=int(self._target_actions[transition.action]),
+            next_features=self.features(transition.next_features),
+            next_legal=self.legal(transition.next_legal),
+        )

@@ -1,0 +1,55 @@
+"""One step of experience."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+Bits = NDArray[np.bool_]
+Floats = NDArray[np.float64]
+Ints = NDArray[np.intp]
+
+
+class Outcome(NamedTuple):
+    """What the robot senses after a reset or an action."""
+
+    features: Bits
+    reward: float = 0.0
+    terminated: bool = False
+    truncated: bool = False
+    legal: Bits | None = None
+
+    @property
+    def ended(self) -> bool:
+        """Whether the episode is over."""
+        return self.terminated or self.truncated
+
+
+class Transition(NamedTuple):
+    """What followed an action. A truncated step bootstraps; a terminated one does not."""
+
+    features: Bits
+    action: int
+    reward: float
+    next_features: Bits
+    terminated: bool = False
+    truncated: bool = False
+    next_legal: Bits | None = None
+
+    @property
+    def ended(self) -> bool:
+        """Whether the episode is over."""
+        return self.terminated or self.truncated
+
+    @classmethod
+    def between(cls, before: Outcome, action: int, after: Outcome) -> 'Transition':
+        """Pair two outcomes, of which the action led from the first to the second."""
+        return cls(
+            before.features,
+            action,
+            after.reward,
+            after.features,
+            after.terminated,
+            after.truncated,
+            after.legal,
+        )

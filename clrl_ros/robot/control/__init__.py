@@ -1,0 +1,1 @@
+"""When the robot may move, and how it is stopped."""

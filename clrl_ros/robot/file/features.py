@@ -1,0 +1,120 @@
+"""Read the `features` and `sensors` sections of a robot file."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+from clrl_ros.errors import InputError, listed
+from clrl_ros.protocol.names import value_of
+from clrl_ros.robot.file.file_format import TESTS
+from clrl_ros.robot.file.measure_keys import read_measure
+from clrl_ros.robot.file.source import Source, items
+from clrl_ros.robot.message_types import checked_value
+from clrl_ros.robot.sensing.detectors import Detector, Test, above, below, between, bins, equals
+from clrl_ros.robot.sensing.measures import FieldValue, Measure
+from clrl_ros.yaml_file import Key
+
+_THRESHOLDS: dict[str, Any] = {'above': above, 'below': below, 'between': between, 'bins': bins}
+
+
+@dataclass(frozen=True)
+class Sensor:
+    """How the readings of one topic are treated."""
+
+    timeout: float
+    wait: bool = True
+    latched: bool = False
+    stamp: bool = True
+    zero_is_clear: bool = False
+
+    @property
+    def waits(self) -> bool:
+        """Whether each observation needs a reading that was taken after the action."""
+        return self.wait and not self.latched
+
+
+def read_detectors(source: Source) -> list[Detector]:
+    """The detectors, in the order of the file."""
+    for topic, entry in source.data.get('sensors', {}).items():
+        if 'type' in entry:
+            source.topic_type(('sensors', topic), topic, entry)
+    detectors: list[Detector] = []
+    owners: dict[str, str] = {}
+    for name, entry in source.data['features'].items():
+        key = ('features', name)
+        measure, base = read_measure(source, key, entry)
+        measure, test = _read_test(source, key, entry, measure, base)
+        levels = _read_levels(source, name, entry)
+        for feature in levels:
+            if owners.setdefault(feature, name) != name:
+                raise source.file.error(key, f'{feature} is also made by {owners[feature]}')
+        hidden = entry.get('hidden', False)
+        detectors.append(Detector(name, entry['topic'], measure, test, levels, hidden))
+    if all(detector.hidden for detector in detectors):
+        raise source.file.error(('features',), 'needs at least one feature that is not hidden')
+    return detectors
+
+
+def read_sensors(source: Source, topics: Collection[str], timeout: float) -> dict[str, Sensor]:
+    """The settings of each topic that is measured."""
+    given = source.data.get('sensors', {})
+    return {
+        topic: Sensor(**{'timeout': timeout, **_without_type(given.get(topic, {}))})
+        for topic in topics
+    }
+
+
+def _without_type(entry: dict[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in entry.items() if name != 'type'}
+
+
+def _read_test(
+    source: Source, key: Key, entry: dict[str, Any], measure: Measure, base: str | None
+) -> tuple[Measure, Test]:
+    kind = source.at_most_one(key, entry, *TESTS)
+    if kind in (None, 'equals') and 'hysteresis' in entry:
+        raise source.file.error((*key, 'hysteresis'), 'goes with above, below, between or bins')
+    if kind is None:
+        if base not in ('bool', None):
+            raise source.file.error(key, f'needs a test; expected one of: {listed(TESTS)}')
+        return measure, equals([True])
+    given = entry[kind]
+    with source.file.at(*key, kind):
+        if kind == 'equals':
+            return _read_equals([value for _, value in items(key, given)], measure, base)
+        if base and base.endswith('string'):
+            raise InputError('the field is text, which only equals can test')
+        if isinstance(given, list) and any(low >= high for low, high in pairwise(given)):
+            raise InputError('the numbers must rise from left to right')
+    return measure, _THRESHOLDS[kind](given, entry.get('hysteresis', 0.0))
+
+
+def _read_equals(values: list[Any], measure: Measure, base: str | None) -> tuple[Measure, Test]:
+    if not values:
+        raise InputError('needs at least one value')
+    is_text = base.endswith('string') if base else isinstance(values[0], str)
+    if base or is_text:
+        values = [checked_value(value, base or 'string') for value in values]
+    if is_text and isinstance(measure, FieldValue):
+        return replace(measure, texts=tuple(values)), equals(range(len(values)))
+    numbers = [checked_value(v if isinstance(v, str) else +v, 'float64') for v in values]
+    return measure, equals(np.array(numbers, np.float32).tolist() if base == 'float32' else numbers)
+
+
+def _read_levels(source: Source, name: str, entry: dict[str, Any]) -> dict[str, int]:
+    key = ('features', name, 'labels')
+    if 'bins' not in entry:
+        if 'labels' in entry:
+            raise source.file.error(key, 'goes with bins')
+        return {name: 1}
+    if value_of(name) is not None:
+        raise source.file.error(key[:2], 'bins add =label to the name, so it cannot hold a =')
+    count = len(entry['bins']) + 1
+    labels = entry.get('labels', range(count))
+    levels = {f'{name}={label}': level for level, label in enumerate(labels)}
+    if not len(levels) == len(labels) == count:
+        raise source.file.error(key, f'expected {count} different labels, one more than the edges')
+    return levels

@@ -1,0 +1,114 @@
+"""Tests that turn a measured value into features.
+
+Every test is a rising row of edges, and its level depends only on how many of them the value has
+passed. So all the tests of a topic run together, as a few array operations.
+"""
+
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from clrl_ros.protocol.transition import Bits, Floats, Ints
+from clrl_ros.robot.sensing.measures import Measure
+
+UNKNOWN = -1
+"""The level of a detector that cannot tell. Otherwise a level is off (0), on (1) or a bin."""
+
+
+class Edge(NamedTuple):
+    """First passed from `at` up. After that, a value must reach `rising` or go under `falling`."""
+
+    at: float
+    rising: float
+    falling: float
+
+
+class Test(NamedTuple):
+    """`levels[n]` is the level with `n` of the edges passed."""
+
+    edges: tuple[Edge, ...]
+    levels: tuple[int, ...]
+
+
+def _past(number: float) -> float:
+    return math.nextafter(number, math.inf)
+
+
+def above(threshold: float, margin: float = 0.0) -> Test:
+    """On above the threshold; once on, it stays on down to `margin` below it."""
+    return Test((Edge(_past(threshold), _past(threshold), _past(threshold - margin)),), (0, 1))
+
+
+def below(threshold: float, margin: float = 0.0) -> Test:
+    """On below the threshold; once on, it stays on up to `margin` above it."""
+    return Test((Edge(threshold, threshold + margin, threshold),), (1, 0))
+
+
+def between(ends: Sequence[float], margin: float = 0.0) -> Test:
+    """On from one end to the other, both included; once on, it stays on within `margin`."""
+    low, high = ends
+    upper = Edge(_past(high), _past(high + margin), _past(high))
+    return Test((Edge(low, low, low - margin), upper), (0, 1, 0))
+
+
+def bins(edges: Sequence[float], margin: float = 0.0) -> Test:
+    """The number of edges at or below the value. An edge is crossed only by `margin` or more."""
+    row = tuple(Edge(edge, edge + margin, edge - margin) for edge in edges)
+    return Test(row, tuple(range(len(row) + 1)))
+
+
+def equals(values: Iterable[float]) -> Test:
+    """On for any of the values."""
+    row = tuple(edge for value in sorted(set(values)) for edge in between((value, value)).edges)
+    return Test(row, tuple(passed % 2 for passed in range(len(row) + 1)))
+
+
+class Tests:
+    """Several tests, each with its memory of the side of each edge that its value was on."""
+
+    def __init__(self, tests: Sequence[Test], inputs: Sequence[int]) -> None:
+        sizes = np.array([len(test.edges) for test in tests], np.intp)
+        edges = np.array([edge for test in tests for edge in test.edges], float).reshape(-1, 3)
+        self._at, self._rising, self._falling = (edges[:, n].copy() for n in range(3))
+        self._inputs = np.array(inputs, np.intp)
+        self._owners = np.repeat(np.arange(len(tests)), sizes)
+        self._edge_inputs = self._inputs[self._owners]
+        self._first_levels = np.cumsum(sizes + 1) - (sizes + 1)
+        self._levels = np.array([level for test in tests for level in test.levels], np.intp)
+        self.forget()
+
+    def forget(self) -> None:
+        """Drop the memory."""
+        self._thresholds = self._at
+        self._last: tuple[bytes, Ints] | None = None
+
+    def run(self, values: Floats, has_unknown: bool) -> Ints:
+        """The level of each test on its own one of the values, where NaN is unknown."""
+        tested = values[self._edge_inputs]
+        passed: Bits = tested >= self._thresholds
+        if not has_unknown and self._last and self._last[0] == passed.tobytes():
+            return self._last[1]  # no edge was crossed, as in most messages
+        thresholds = np.where(passed, self._falling, self._rising)
+        counts = np.bincount(self._owners[passed], minlength=len(self._inputs))
+        levels = self._levels[counts + self._first_levels]
+        if has_unknown:
+            levels[np.isnan(values[self._inputs])] = UNKNOWN
+            thresholds = np.where(np.isnan(tested), self._thresholds, thresholds)
+        self._thresholds = thresholds
+        self._last = None if has_unknown else (passed.tobytes(), levels)
+        return levels
+
+
+@dataclass(frozen=True)
+class Detector:
+    """One entry of `features`. `levels` gives each of its features the level at which it is on."""
+
+    name: str
+    topic: str
+    measure: Measure
+    test: Test
+    levels: dict[str, int]
+    hidden: bool = False

@@ -1,0 +1,1 @@
+"""Run folders, their logs and the report."""

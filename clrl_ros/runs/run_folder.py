@@ -1,0 +1,158 @@
+"""The folder that every run leaves. Launch files import this module, so it does without NumPy."""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+import secrets
+import time
+from collections.abc import Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from clrl_ros import __version__
+from clrl_ros.errors import InputError
+from clrl_ros.runs.csv_log import CsvLog, write_atomically
+
+if TYPE_CHECKING:
+    from clrl_ros.learning.learner import Learner
+    from clrl_ros.protocol.transition import Transition
+
+DESCRIPTION = 'run.json'
+CHECKPOINT = 'checkpoint.npz'
+EPISODES = 'episodes.csv'
+REWARDS = 'rewards.csv'
+RELEVANCE = 'relevance.csv'
+RESULT = 'result.json'  # Only in the cells of a sweep.
+
+_FLUSH_SECONDS = 1.0
+_FEWEST_STEPS_A_SAMPLE = 20
+_SAMPLE_GROWTH = 0.1
+
+
+def runs_root() -> Path:
+    """Where runs go by default: `$CLRL_RUNS`, or else `runs` in the working directory."""
+    return Path(os.environ.get('CLRL_RUNS') or 'runs').expanduser().absolute()
+
+
+def file_name(text: str) -> str:
+    """A user's text as a short, plain file name."""
+    return re.sub(r'[^\w=.]+', '-', text, flags=re.ASCII).strip('-.')[:80] or 'run'
+
+
+def label(name: str, settings: Mapping[str, Any]) -> str:
+    """Name a task or an algorithm with its settings, as in `chase noise=100`."""
+    return ' '.join([name, *(f'{key}={value}' for key, value in settings.items())])
+
+
+def new_run_path(name: str, root: Path | None = None) -> Path:
+    """A path for a new run, which is not yet made."""
+    stamp = f'{time.strftime("%Y%m%d-%H%M%S")}-{secrets.token_hex(2)}'
+    return (root or runs_root()) / f'{file_name(name)}-{stamp}'
+
+
+def checkpoint_file(path: str | Path) -> Path:
+    """The checkpoint that a user means by a file or by a run folder."""
+    path = Path(path).expanduser()
+    return path / CHECKPOINT if path.is_dir() else path
+
+
+def read_description(folder: Path) -> dict[str, Any]:
+    """What was run: `task`, `task_settings`, `algorithm`, `settings`, `seed`, `version`, ..."""
+    try:
+        found = json.loads((folder / DESCRIPTION).read_bytes())
+        texts = {key: str(found[key]) for key in ('task', 'algorithm', 'seed', 'version')}
+        tables = {key: dict(found[key]) for key in ('task_settings', 'settings')}
+        return {**found, **texts, **tables, 'groups': list(map(str, found['groups']))}
+    except (KeyError, TypeError, ValueError) as error:
+        raise InputError(f'{folder / DESCRIPTION} does not describe a run: {error!r}') from error
+
+
+class RunFolder:
+    """Records a run, after what the folder already holds of it. The caller saves the checkpoint."""
+
+    def __init__(
+        self,
+        path: Path,
+        learner: Learner,
+        task: str,
+        task_settings: Mapping[str, Any] | None = None,
+        checkpoint: Path | None = None,
+    ) -> None:
+        self.path, self._learner = path, learner
+        groups = list(learner.schema.sensor_groups)
+        if (path / DESCRIPTION).exists():
+            before = read_description(path)
+            if (before['algorithm'], before['groups']) != (learner.algorithm, groups):
+                raise InputError(f'{path} holds a run of another algorithm or task')
+        description = {
+            'task': task,
+            'task_settings': dict(task_settings or {}),
+            'algorithm': learner.algorithm,
+            'settings': learner.settings.as_dict(),
+            'seed': learner.seed,
+            'version': __version__,
+            'groups': groups,
+        }
+        path.mkdir(parents=True, exist_ok=True)
+        write_atomically(path / DESCRIPTION, json.dumps(description, indent=2).encode())
+        own = path / CHECKPOINT
+        if checkpoint and checkpoint.resolve() != own.resolve() and not os.path.lexists(own):
+            own.symlink_to(checkpoint.resolve())
+        self._episodes = CsvLog(path / EPISODES, ['step', 'episode', 'steps', 'return', 'end'])
+        self._rewards = CsvLog(path / REWARDS, ['step', 'mean_reward'])
+        self._relevance = CsvLog(path / RELEVANCE, ['step', 'context', *groups])
+        self._logs = self._episodes, self._rewards, self._relevance
+        recorded = [int(log.last_row[0]) for log in self._logs if log.last_row]
+        self.step = self._sampled = max([learner.steps, *recorded])
+        self.episode = int(self._episodes.last_row[1]) if self._episodes.last_row else 0
+        self._unsampled_reward = 0.0
+        self.drop_episode()
+        self.flush()
+
+    def add(self, transition: Transition) -> tuple[int, float] | None:
+        """Record a step; return the steps and the return of the episode if this ends it.
+
+        An OSError means that rows could not be written yet; the folder stays usable.
+        """
+        self.step += 1
+        self._steps += 1
+        self._return += transition.reward
+        self._unsampled_reward += transition.reward
+        finished = None
+        if transition.ended:
+            self.episode += 1
+            finished = self._steps, float(self._return)
+            end = 'terminated' if transition.terminated else 'truncated'
+            self._episodes.pending.append((self.step, self.episode, *finished, end))
+            self.drop_episode()
+        if self.step - self._sampled >= _FEWEST_STEPS_A_SAMPLE + _SAMPLE_GROWTH * self._sampled:
+            self._sample()
+        if time.monotonic() >= self._next_flush:
+            self.flush()
+        return finished
+
+    def drop_episode(self) -> None:
+        """Forget the episode in progress, as when the world has restarted."""
+        self._steps, self._return = 0, 0.0
+
+    def flush(self) -> None:
+        """Write what has been recorded."""
+        self._next_flush = time.monotonic() + _FLUSH_SECONDS
+        for log in self._logs:
+            log.flush()
+
+    def close(self) -> None:
+        """Record the final relevance, and write everything."""
+        if self.step > self._sampled:
+            self._sample()
+        self.flush()
+
+    def _sample(self) -> None:
+        mean = float(self._unsampled_reward) / (self.step - self._sampled)
+        self._rewards.pending.append((self.step, mean))
+        self._sampled, self._unsampled_reward = self.step, 0.0
+        for context, degrees in self._learner.relevance_table().items():
+            row = [round(degrees[group], 3) or 0 for group in self._learner.schema.sensor_groups]
+            self._relevance.pending.append((self.step, context, *row))
