@@ -10,7 +10,6 @@ from typing import Any
 
 from diagnostic_msgs.msg import DiagnosticArray
 from rcl_interfaces.msg import SetParametersResult
-from rclpy.node import Node
 from rclpy.parameter import Parameter
 from std_srvs.srv import Trigger
 
@@ -23,7 +22,7 @@ from clrl_ros.nodes.learning.run_recorder import RunRecorder
 from clrl_ros.nodes.learning.saving import Saving
 from clrl_ros.nodes.learning.schema_watch import SchemaWatch
 from clrl_ros.nodes.startup.parameters import declare, read_settings, warn_of_unknown_parameters
-from clrl_ros.nodes.startup.process import request_exit, run_node, steady_timer
+from clrl_ros.nodes.startup.process import NodeWithCleanup, request_exit, run_node, steady_timer
 from clrl_ros.nodes.startup.settings import LearnerNodeSettings
 from clrl_ros.nodes.topics.diagnostics import ERROR, OK, WARN, Diagnostics, State
 from clrl_ros.nodes.topics.messages import RELIABLE, Outlet, stamped, status
@@ -35,7 +34,7 @@ _RELEVANCE_PERIOD = 0.5
 _SILENCE = 5.0
 
 
-class LearnerNode(Node):
+class LearnerNode(NodeWithCleanup):
     """Knows no robot and no task."""
 
     def __init__(self, **options: Any) -> None:
@@ -51,6 +50,7 @@ class LearnerNode(Node):
         complain = self._diagnostics.complain
         self._saving = Saving(self, self._configure(), self.settings.save_interval, complain)
         self.recording = RunRecorder(self.settings, complain)
+        self.cleanup.callback(self._close)
         self._schemas = SchemaWatch(self, self._on_schema, complain)
         self._actions = Outlet(self, 'action')
         self._relevance = self.create_publisher(DiagnosticArray, 'relevance', 10)
@@ -68,7 +68,7 @@ class LearnerNode(Node):
         """The learner, once a schema has come."""
         return self._responder.learner if self._responder else None
 
-    def destroy_node(self) -> None:
+    def _close(self) -> None:
         """Save, and end the learner's background work."""
         try:
             self._saving.close()
@@ -76,7 +76,6 @@ class LearnerNode(Node):
             self.recording.close()
             if self.learner:
                 self.learner.close()
-            super().destroy_node()
 
     def _configure(self) -> Keeper:
         """Declare the parameters, whose defaults are those of the checkpoint if there is one."""

@@ -25,7 +25,7 @@ from clrl_ros.nodes.bridge.topics import (
 )
 from clrl_ros.nodes.learner_link import LearnerLink
 from clrl_ros.nodes.startup.parameters import declare_settings, warn_of_unknown_parameters
-from clrl_ros.nodes.startup.process import run_node, steady_timer
+from clrl_ros.nodes.startup.process import NodeWithCleanup, run_node, steady_timer
 from clrl_ros.nodes.topics.diagnostics import OK, WARN, Diagnostics, State
 from clrl_ros.robot.control.supervisor import Port, Supervisor
 from clrl_ros.robot.file.robot_file import ResetService, load_robot
@@ -55,7 +55,7 @@ class StartSettings(Settings):
     use_sim_time: bool = setting(False, "Time the steps by /clock, a simulator's clock.")
 
 
-class RobotBridge(LifecycleNode):
+class RobotBridge(NodeWithCleanup, LifecycleNode):
     """Wires a `Supervisor` to ROS. It publishes no command until it is activated."""
 
     def __init__(self, **options: Any) -> None:
@@ -81,6 +81,7 @@ class RobotBridge(LifecycleNode):
                 withdraw=link.withdraw,
             ),
         )
+        self.cleanup.callback(self._stop_for_good)
         reset = robot.episode.reset
         self._resetter = (
             Resetter(self, reset, complain) if isinstance(reset, ResetService) else None
@@ -95,9 +96,8 @@ class RobotBridge(LifecycleNode):
         )
         # On a fast /clock, a step must end when that clock says so, not at the next timer.
         any_change = JumpThreshold(min_forward=Duration(nanoseconds=1), min_backward=None)
-        self._on_clock = clock.create_jump_callback(
-            any_change, post_callback=lambda _: self._tick()
-        )
+        on_clock = clock.create_jump_callback(any_change, post_callback=lambda _: self._tick())
+        self.cleanup.callback(on_clock.unregister)
         steady_timer(self, _REPORT_PERIOD, self._report_change)
         steady_timer(self, _GRAPH_PERIOD, self._check_graph)
         self.get_logger().info(
@@ -121,12 +121,10 @@ class RobotBridge(LifecycleNode):
 
     on_shutdown = on_error = on_deactivate
 
-    def destroy_node(self) -> None:
+    def _stop_for_good(self) -> None:
         """Leave the stop as the last command, whatever ends the process."""
         if self._supervisor.is_sending:
             self._commands.stop_for_good()
-        self._on_clock.unregister()
-        super().destroy_node()
 
     def _listen(self) -> None:
         robot, receive = self.robot, self._supervisor.receive

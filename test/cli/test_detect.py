@@ -112,3 +112,12 @@ def test_live_topics_are_counted_and_a_wrong_type_is_named(ros):
     counts = json.loads(next(line for line in process.output.splitlines() if line[0] == '{'))
     assert counts['door']['on'] == counts['door']['messages'] > 0
     assert 'has lid as std_msgs/msg/String' in process.output
+
+
+def test_listening_ends_when_its_time_is_up(ros):
+    from harness import PATIENCE
+
+    robot = write_robot(ros.folder, features={'door': {'topic': 'door', 'type': BOOL}})
+    process = ros.run(sys.executable, '-m', 'clrl_ros.cli', 'detect', robot, '--seconds', 0.1)
+    assert process.wait(PATIENCE) == 0, process.output
+    assert 'door is silent' in process.output

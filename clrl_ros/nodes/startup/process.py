@@ -11,6 +11,7 @@ import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from itertools import pairwise
+from typing import Any
 
 import rclpy
 from rclpy.clock import Clock, ClockType
@@ -36,7 +37,28 @@ def request_exit(error: InputError | None = None) -> None:
 
 def steady_timer(node: Node, period: float, callback: Callable[[], object]) -> Timer:
     """A timer that runs on, whatever /clock or the system's time does."""
-    return node.create_timer(period, callback, clock=Clock(clock_type=ClockType.STEADY_TIME))
+    clock = Clock(clock_type=ClockType.STEADY_TIME)
+    # rclpy 9 passes a TimerInfo to a callback that has a parameter, even an optional one.
+    return node.create_timer(period, lambda: callback(), clock=clock)
+
+
+class NodeWithCleanup(Node):
+    """`destroy_node` runs the callbacks in `cleanup`, the last one added first.
+
+    Add each callback once what it needs exists. rclpy 9 also destroys a node whose `__init__`
+    raised, so an override of `destroy_node` cannot rely on the node's attributes.
+    """
+
+    def __init__(self, name: str, **options: Any) -> None:
+        self.cleanup = ExitStack()
+        super().__init__(name, **options)
+
+    def destroy_node(self) -> None:
+        """Do the node's last work while it can still publish."""
+        try:
+            self.cleanup.close()
+        finally:
+            super().destroy_node()
 
 
 class Process:
