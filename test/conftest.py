@@ -1,3 +1,4 @@
+import logging
 import os
 from importlib.util import find_spec
 from pathlib import Path
@@ -35,6 +36,22 @@ def pytest_ignore_collect(collection_path):
 @pytest.fixture(autouse=True)
 def runs_stay_out_of_the_checkout(tmp_path, monkeypatch):
     monkeypatch.setenv('CLRL_RUNS', str(tmp_path / 'runs'))
+
+
+@pytest.fixture
+def caplog(caplog):
+    """pytest's own `caplog`, which also sees our loggers where `launch` is installed.
+
+    Importing `launch`, as its pytest plugin does, sets a logger class that passes no record on
+    to the root logger, where `caplog` listens.
+    """
+    logger_class = logging.getLoggerClass()
+    logging.setLoggerClass(logging.Logger)  # For modules that the test is the first to import.
+    for name in list(logging.root.manager.loggerDict):
+        if name.partition('.')[0] == 'clrl_ros':
+            logging.getLogger(name).propagate = True
+    yield caplog
+    logging.setLoggerClass(logger_class)
 
 
 @pytest.fixture
