@@ -22,7 +22,8 @@ def pytest_addoption(parser):
 def pytest_configure(config):
     if not config.getoption('full'):
         profile = Path(__file__).with_name('quick_discovery.xml')
-        os.environ.setdefault('FASTRTPS_DEFAULT_PROFILES_FILE', str(profile))
+        for name in ('FASTRTPS', 'FASTDDS'):  # Jazzy's name for it, and Kilted's.
+            os.environ.setdefault(f'{name}_DEFAULT_PROFILES_FILE', str(profile))
 
 
 def pytest_ignore_collect(collection_path):

@@ -1,12 +1,15 @@
 import csv
 from pathlib import Path
 
+import pytest
+
 from clrl_ros.cli import reproduce
 from clrl_ros.experiments.reproduction import plan
 from clrl_ros.experiments.reproduction.focus import Focused
 from clrl_ros.experiments.tasks import make_world
 
 
+@pytest.mark.learning
 def test_every_figure_and_table_is_written_with_the_papers_values(clrl, monkeypatch):
     monkeypatch.setattr(reproduce, 'QUICK', plan.Scale(seeds=1, share=0.0005, test_episodes=1))
     clrl('reproduce --quick --jobs 1 -o out')

@@ -88,6 +88,7 @@ def test_policies_are_compared_over_the_legal_actions():
     assert learner.relevance(guarded)['a'] == 1
 
 
+@pytest.mark.learning
 def test_it_learns_the_chase_and_ranks_each_target_first():
     world = make_world('chase', 1)
     learner = make_learner('biased_q', world.schema, 1)

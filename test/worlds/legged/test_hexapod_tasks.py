@@ -48,6 +48,7 @@ def test_features_follow_the_legs():
     assert {'body.roll=level', 'body.pitch=level'} < set(active)
 
 
+@pytest.mark.learning
 def test_the_default_learner_finds_a_fast_gait_with_no_falls():
     goal = {'figure': 'gait_score', 'at_least': 0.9}
     schedule = {'budget': 1800, 'first': 300, 'growth': 1.3, 'episodes': 1}
@@ -62,6 +63,7 @@ def test_a_limp_leg_ruins_the_tripod():
     assert figures['falls'] > 5
 
 
+@pytest.mark.learning
 def test_a_learner_from_the_grid_world_completes_hexapod_chases():
     grid, hexapod = make_world('chase'), make_world('hexapod_chase')
     assert hexapod.schema == grid.schema
