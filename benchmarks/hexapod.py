@@ -25,7 +25,7 @@ from clrl_ros.experiments.evaluation import EVALUATION_SEEDS, frozen
 from clrl_ros.experiments.tasks import make_world
 from clrl_ros.experiments.training import interact
 from clrl_ros.learning.learner import Learner
-from clrl_ros.nodes.simulation.hexapod_system import TASKS, node_parameters
+from clrl_ros.nodes.simulation.hexapod_system import HEXAPOD_TASKS, node_parameters
 from clrl_ros.worlds.legged.anatomy import LEGS
 from clrl_ros.worlds.world import World
 
@@ -82,7 +82,7 @@ def ros(seed: int) -> dict:
 
 def speed(seed: int) -> dict:
     figures, steps = {}, 1000
-    for task in TASKS:
+    for task in HEXAPOD_TASKS:
         command = [sys.executable, '-m', 'clrl_ros.cli', 'train', task]
         with tempfile.TemporaryDirectory() as folder:
             started = time.perf_counter()

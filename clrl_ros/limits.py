@@ -1,6 +1,7 @@
 """The largest inputs that are accepted. Anything larger is refused before it is processed."""
 
 FEATURES = 20_000
+READINGS = 1_000
 ACTIONS = 4_096
 NAME_LENGTH = 256
 CHECKPOINT_BYTES = 1 << 30

@@ -15,8 +15,8 @@ import joblib
 from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
 
-from clrl_ros import __version__
 from clrl_ros.errors import InputError, import_extra
+from clrl_ros.experiments.code_digest import package_digest
 from clrl_ros.runs.csv_log import write_atomically
 from clrl_ros.runs.run_folder import RESULT, file_name
 
@@ -81,7 +81,7 @@ def _follow(finished: Iterator[Job], waiting: int, total: int) -> None:
 
 
 def _folder_name(function: Function, cell: Cell) -> str:
-    identity = json.dumps([__version__, function.__qualname__, cell], sort_keys=True)
+    identity = json.dumps([package_digest(), function.__qualname__, cell], sort_keys=True)
     label = '-'.join(str(cell[key]) for key in ('task', 'algorithm', 'seed') if key in cell)
     return file_name(label or 'cell') + '-' + hashlib.sha256(identity.encode()).hexdigest()[:12]
 

@@ -26,6 +26,18 @@ class Goal:
         """How far a value is from the goal; at most 0 when it is met."""
         return max(self.at_least - value, value - self.at_most)
 
+    def measure(self, world: World, policy: Policy, episodes: int) -> dict[str, float]:
+        """Evaluate, giving up early on a policy that is plainly short of the goal."""
+        played = []
+        for count in range(1, episodes + 1):
+            played.append(world.evaluate(policy, 1))
+            if count % _EPISODES_A_LOOK == 0:
+                values = np.array([figures[self.figure] for figures in played])
+                error = values.std(ddof=1) / math.sqrt(count)
+                if self.shortfall(values.mean()) > _STANDARD_ERRORS * error:
+                    break
+        return mean_figures(played)
+
 
 @dataclass(frozen=True)
 class Schedule:
@@ -95,16 +107,7 @@ class Examiner:
         return self._goal is not None and self._goal.shortfall(figures[self._goal.figure]) <= 0
 
     def _test(self, policy: Policy) -> dict[str, float]:
-        """Evaluate, giving up early on a policy that is plainly short of the goal."""
         episodes = self._schedule.episodes or self._world.evaluation_episodes
         if self._goal is None:
             return self._world.evaluate(policy, episodes)
-        played = []
-        for count in range(1, episodes + 1):
-            played.append(self._world.evaluate(policy, 1))
-            if count % _EPISODES_A_LOOK == 0:
-                values = np.array([figures[self._goal.figure] for figures in played])
-                error = values.std(ddof=1) / math.sqrt(count)
-                if self._goal.shortfall(values.mean()) > _STANDARD_ERRORS * error:
-                    break
-        return mean_figures(played)
+        return self._goal.measure(self._world, policy, episodes)

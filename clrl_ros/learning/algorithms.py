@@ -5,9 +5,8 @@ from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
 
-import numpy as np
-
 from clrl_ros.errors import unknown
+from clrl_ros.learning.binned import Binned
 from clrl_ros.learning.checkpoint import Checkpoint, CheckpointError, PathLike
 from clrl_ros.learning.learner import Learner
 from clrl_ros.protocol.schema import Schema
@@ -32,18 +31,24 @@ def learner_type(algorithm: str) -> type[Learner]:
 def make_learner(algorithm: str, schema: Schema, seed: int = 0, **settings: Any) -> Learner:
     """Make an untrained learner."""
     kind = learner_type(algorithm)
-    return kind(schema, kind.settings_type.build(settings, algorithm), seed)
+    checked = kind.settings_type.build(settings, algorithm)
+    if schema.readings and not kind.takes_readings:
+        return Binned(kind, schema, checked, seed)
+    return kind(schema, checked, seed)
 
 
 def load_learner(path: PathLike) -> Learner:
     """Load a learner that goes on exactly as the saved one would have."""
-    checkpoint = Checkpoint.read(path)
+    return _restored(Checkpoint.read(path), path)
+
+
+def _restored(checkpoint: Checkpoint, path: PathLike) -> Learner:
     header = checkpoint.header
     try:
         schema = Schema(**header['schema'])
         learner = make_learner(header['algorithm'], schema, header['seed'], **header['settings'])
         learner.restore(checkpoint)
-        learner.values(np.zeros(len(schema.features), bool))
+        learner.values(schema.encode())
     except (ArithmeticError, LookupError, TypeError, ValueError) as error:
         raise CheckpointError(f'checkpoint {path} is damaged: {error}') from error
     return learner
@@ -62,13 +67,9 @@ def open_learner(
     """
     if path is None or not Path(path).expanduser().exists():
         return make_learner(algorithm or DEFAULT_ALGORITHM, schema, seed, **(settings or {}))
-    learner = load_learner(path)
-    if algorithm and algorithm != learner.algorithm:
-        raise CheckpointError(f'checkpoint {path} holds {learner.algorithm}, not {algorithm}')
-    if difference := learner.schema.difference(schema):
-        raise CheckpointError(
-            f'checkpoint {path} was made for another schema: this task {difference}'
-        )
+    checkpoint = Checkpoint.read(path)
+    checkpoint.require(path, schema, algorithm)
+    learner = _restored(checkpoint, path)
     if not settings:
         return learner
     merged = {**learner.settings.as_dict(), **settings}

@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 
 from clrl_ros import limits
 from clrl_ros.errors import InputError, quoted
+from clrl_ros.protocol.schema import Schema
 
 FORMAT = 1
 Arrays = dict[str, NDArray[Any]]
@@ -41,6 +42,19 @@ class Checkpoint:
 
     header: dict[str, Any]
     arrays: Arrays
+
+    def require(self, path: PathLike, schema: Schema, algorithm: str | None) -> None:
+        """Refuse a checkpoint of another schema or, if one is given, another algorithm."""
+        try:
+            saved_by, saved_for = self.header['algorithm'], Schema(**self.header['schema'])
+        except (LookupError, TypeError, ValueError) as error:
+            raise CheckpointError(f'checkpoint {path} is damaged: {error}') from error
+        if algorithm and algorithm != saved_by:
+            raise CheckpointError(f'checkpoint {path} holds {saved_by}, not {algorithm}')
+        if difference := saved_for.difference(schema):
+            raise CheckpointError(
+                f'checkpoint {path} was made for another schema: this task {difference}'
+            )
 
     def write(self, path: PathLike) -> None:
         """Replace the file atomically: a crash or a full disk leaves the previous one whole."""

@@ -3,6 +3,7 @@
 import math
 import operator
 from abc import ABC, abstractmethod
+from pathlib import Path
 from typing import Any, ClassVar
 
 import numpy as np
@@ -10,10 +11,10 @@ from numpy.typing import ArrayLike
 
 from clrl_ros import __version__
 from clrl_ros.errors import InputError, quoted
-from clrl_ros.learning.checkpoint import Arrays, Checkpoint, PathLike
+from clrl_ros.learning.checkpoint import Arrays, Checkpoint, CheckpointError, PathLike
 from clrl_ros.learning.explanation import Explanation, View
 from clrl_ros.protocol.schema import Schema
-from clrl_ros.protocol.transition import Bits, Floats, Transition
+from clrl_ros.protocol.transition import Bits, Floats, Sensed, Transition
 from clrl_ros.settings import Declaration, Settings
 
 SEED = Declaration(0, 'Seed of the random streams.', 0, 2**63 - 1)
@@ -38,7 +39,7 @@ def _bits(name: str, values: ArrayLike, size: int) -> Bits:
         raise InputError(f'{name} has shape {bits.shape}; the schema needs ({size},)')
     if bits.dtype == np.bool_:
         return bits
-    if not np.isin(bits, (0, 1)).all():
+    if not ((bits == 0) | (bits == 1)).all():
         raise InputError(f'{name} must hold only true and false, not {quoted(bits.tolist())}')
     return bits.astype(bool)
 
@@ -50,8 +51,10 @@ class Learner(ABC):
     Those must copy any array that they keep.
     """
 
-    algorithm: ClassVar[str]
+    algorithm: str
     settings_type: ClassVar[type[Settings]]
+    takes_readings: ClassVar[bool] = False
+    """If not, `make_learner` gives it bins in their place."""
 
     def __init__(self, schema: Schema, settings: Any, seed: int) -> None:
         self.schema = schema
@@ -107,6 +110,11 @@ class Learner(ABC):
     def rules(self) -> list[View]:
         """The policy as conditions with their best action, those that matter most first."""
 
+    @property
+    def problem(self) -> str:
+        """Why the policy has stopped improving; empty while all is well."""
+        return ''
+
     def refit_in_background(self) -> None:  # noqa: B027
         """Keep slow learning, if there is any, out of `learn`. Runs are then not repeatable."""
 
@@ -132,12 +140,31 @@ class Learner(ABC):
         self.rng.bit_generator.state = checkpoint.header['rng']
         self._restore(checkpoint.arrays)
 
-    def save(self, path: PathLike) -> None:
-        """Write a checkpoint atomically."""
+    def save(self, path: PathLike, overwrite: bool = False) -> None:
+        """Write a checkpoint atomically, in place of one of this algorithm and schema.
+
+        Any other file that holds something is refused, unless `overwrite` is set.
+        """
+        file = Path(path).expanduser()
+        if not overwrite and file.is_file() and file.stat().st_size:
+            try:
+                Checkpoint.read(file).require(file, self.schema, self.algorithm)
+            except CheckpointError as error:
+                raise CheckpointError(f'{error}; to replace it, pass overwrite=True') from error
         self.snapshot().write(path)
 
-    def _features(self, features: ArrayLike) -> Bits:
-        return _bits('features', features, len(self.schema.features))
+    def _features(self, features: ArrayLike) -> Sensed:
+        size = len(self.schema.features)
+        if not self.schema.readings:
+            return _bits('features', features, size)
+        sensed = np.asarray(features, float)
+        if sensed.shape != (len(self.schema.sensed),):
+            raise InputError(
+                f'features has shape {sensed.shape}; the schema needs its {size} features, '
+                f'then its {len(self.schema.readings)} readings'
+            )
+        _bits('features', sensed[:size], size)
+        return sensed
 
     def _legal(self, legal: ArrayLike | None) -> Bits | None:
         if legal is None:
@@ -148,19 +175,19 @@ class Learner(ABC):
         return allowed
 
     @abstractmethod
-    def _explore(self, features: Bits, legal: Bits | None) -> int: ...
+    def _explore(self, features: Sensed, legal: Bits | None) -> int: ...
 
     @abstractmethod
     def _learn(self, transition: Transition) -> None: ...
 
     @abstractmethod
-    def _values(self, features: Bits) -> Floats: ...
+    def _values(self, features: Sensed) -> Floats: ...
 
     @abstractmethod
-    def _relevance(self, features: Bits) -> dict[str, float]: ...
+    def _relevance(self, features: Sensed) -> dict[str, float]: ...
 
     @abstractmethod
-    def _explain(self, features: Bits, action: int) -> Explanation: ...
+    def _explain(self, features: Sensed, action: int) -> Explanation: ...
 
     @abstractmethod
     def _state(self) -> Arrays: ...

@@ -6,14 +6,15 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from clrl_ros import limits
-from clrl_ros.errors import InputError, quoted, unknown
+from clrl_ros.errors import InputError, listed, quoted, unknown
+from clrl_ros.protocol.names import value_of, variable_of
 from clrl_ros.protocol.schema import Schema
 from clrl_ros.protocol.transition import Outcome
 from clrl_ros.settings import Declaration
 
-_OBSERVATION_KEYS = ('run', 'step', 'active', 'applied', 'reward', 'end', 'legal')
+_OBSERVATION_KEYS = ('run', 'step', 'active', 'applied', 'reward', 'end', 'legal', 'readings')
 _ANSWER_KEYS = ('run', 'step', 'action')
-_SCHEMA_KEYS = ('features', 'actions', 'context', 'period')
+_SCHEMA_KEYS = ('features', 'actions', 'context', 'readings', 'period')
 _ENDS = ('terminated', 'truncated')
 _INTEGER = re.compile(r'[+-]?[0-9]{1,20}')
 _PERIOD = Declaration(1.0, 'Seconds a step.', 1e-6, 1e6)
@@ -38,6 +39,9 @@ def observation_values(observation: Observation, schema: Schema) -> dict[str, st
     """The keys and values of an `observation` message."""
     run, step, (features, reward, terminated, truncated, legal), applied = observation
     values = {'run': run, 'step': str(step), 'active': ' '.join(schema.active(features))}
+    if schema.readings:
+        numbers = schema.numbers(features).items()
+        values['readings'] = ' '.join(f'{name}={number!r}' for name, number in numbers)
     if applied is not None:
         values.update(applied=schema.actions[applied], reward=repr(float(reward)))
     if terminated or truncated:
@@ -56,8 +60,9 @@ def parse_observation(message: Any, schema: Schema) -> Observation:
     if end is not None and end not in _ENDS:
         raise unknown('end', end, _ENDS)
     step = _step(values['step'])
+    readings = _readings(values.get('readings', ''), schema)
     outcome = Outcome(
-        schema.encode(values['active'].split(maxsplit=limits.FEATURES)),
+        schema.encode(values['active'].split(maxsplit=limits.FEATURES), readings),
         _reward(values.get('reward', '0')),
         end == 'terminated',
         end == 'truncated',
@@ -145,6 +150,21 @@ def _action(name: str, schema: Schema) -> int:
     if name not in schema.action_index:
         raise unknown('action', name, schema.actions)
     return schema.action_index[name]
+
+
+def _readings(text: str, schema: Schema) -> dict[str, float]:
+    readings: dict[str, float] = {}
+    for pair in text.split(maxsplit=limits.READINGS):
+        name = variable_of(pair)
+        if name in readings:
+            raise InputError(f'the reading {quoted(name)} is repeated')
+        try:
+            readings[name] = float(value_of(pair) or '')
+        except ValueError:
+            raise InputError(f'expected a reading as name=number, not {quoted(pair)}') from None
+    if missing := [name for name in schema.readings if name not in readings]:
+        raise InputError(f'missing readings: {listed(missing)}; give nan for one that has no value')
+    return readings
 
 
 def _reward(text: str) -> float:

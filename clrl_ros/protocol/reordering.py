@@ -3,19 +3,19 @@
 import numpy as np
 
 from clrl_ros.protocol.schema import Schema
-from clrl_ros.protocol.transition import Bits, Outcome, Transition
+from clrl_ros.protocol.transition import Bits, Outcome, Sensed, Transition
 
 
 class Reordering:
     """Takes what is in the order of `source`, such as a world's, to that of `target`."""
 
     def __init__(self, source: Schema, target: Schema) -> None:
-        self._features = np.array([source.feature_index[name] for name in target.features])
+        self._features = np.array([source.sensed_index[name] for name in target.sensed])
         self._actions = np.array([source.action_index[name] for name in target.actions])
         self._target_actions = np.argsort(self._actions)
 
-    def features(self, features: Bits) -> Bits:
-        """Reorder an array of features."""
+    def features(self, features: Sensed) -> Sensed:
+        """Reorder an array of features and readings."""
         return features[self._features]
 
     def legal(self, legal: Bits | None) -> Bits | None:

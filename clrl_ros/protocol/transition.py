@@ -1,6 +1,6 @@
 """One step of experience."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,12 +8,14 @@ from numpy.typing import NDArray
 Bits = NDArray[np.bool_]
 Floats = NDArray[np.float64]
 Ints = NDArray[np.intp]
+Sensed = NDArray[Any]
+"""A schema's features as booleans. If it has readings, they follow, and all are floats."""
 
 
 class Outcome(NamedTuple):
     """What the robot senses after a reset or an action."""
 
-    features: Bits
+    features: Sensed
     reward: float = 0.0
     terminated: bool = False
     truncated: bool = False
@@ -28,10 +30,10 @@ class Outcome(NamedTuple):
 class Transition(NamedTuple):
     """What followed an action. A truncated step bootstraps; a terminated one does not."""
 
-    features: Bits
+    features: Sensed
     action: int
     reward: float
-    next_features: Bits
+    next_features: Sensed
     terminated: bool = False
     truncated: bool = False
     next_legal: Bits | None = None

@@ -23,7 +23,8 @@ MOVES = {
     'west': (-1, 0),
     'north_west': (-1, 1),
 }
-_STEPS = np.array(list(MOVES.values()))
+_STEPS = np.array([*MOVES.values(), (0, 0)])
+_STAND = len(MOVES)
 _TOWARDS = {move: action for action, move in enumerate(MOVES.values())}
 _CLIPPED = np.array([*range(SIZE), SIZE - 1, 0])  # Indexed by a coordinate from -1 to SIZE.
 _VALUES = {'bearing': range(-1, 2), 'offset': range(1 - SIZE, SIZE), 'absolute': range(SIZE)}
@@ -31,12 +32,14 @@ _VALUES = {'bearing': range(-1, 2), 'offset': range(1 - SIZE, SIZE), 'absolute':
 
 @dataclass(frozen=True)
 class ChaseSettings(Settings):
-    """How the chase is sensed."""
+    """How the chase is sensed and driven."""
 
     encoding: str = setting('bearing', 'How positions become features.', choices=tuple(_VALUES))
     balls: int = setting(STAGES, 'Balls; those after the third only distract.', STAGES, SIZE**2 - 1)
     noise: int = setting(0, 'Coin flips added to the features.', 0, 15_000)
     opaque: bool = setting(False, 'Shuffle the features, hide their names and give no context.')
+    delay: int = setting(0, 'Steps by which each action comes late.', 0, 10)
+    flip: float = setting(0.0, 'Chance that each feature is sensed wrongly.', 0, 0.5)
 
 
 class Chase(World):
@@ -66,18 +69,21 @@ class Chase(World):
             self.schema = Schema(names, list(MOVES), ['stage'])
         self.positions = np.zeros((settings.balls + 1, 2), int)
         self.stage, self.steps = 1, 0
+        self._under_way = [_STAND] * settings.delay
 
     def reset(self) -> Outcome:
         """Put the robot and the balls on distinct cells."""
         cells = self.rng.choice(SIZE**2, len(self.positions), replace=False)
         self.positions = np.column_stack(np.divmod(cells, SIZE))
         self.stage, self.steps = 1, 0
+        self._under_way = [_STAND] * self.settings.delay
         return Outcome(self._sense())
 
     def step(self, action: int) -> Outcome:
         """Move the robot, then every ball; the target is caught after either move."""
         moves = (self.rng.random(len(self.positions)) * len(MOVES)).astype(int)
-        moves[0] = action
+        self._under_way.append(action)
+        moves[0] = self._under_way.pop(0)
         before = self.positions[self.stage].tolist()
         self.positions = _CLIPPED[self.positions + _STEPS[moves]]
         caught = self.positions[0].tolist() in (before, self.positions[self.stage].tolist())
@@ -98,7 +104,10 @@ class Chase(World):
         return '\n'.join(' '.join(row) for row in reversed(grid))
 
     def _chase(self, features: Bits, legal: Bits | None) -> int:
-        dx, dy = np.sign(self.positions[self.stage] - self.positions[0]).tolist()
+        robot = self.positions[0]
+        for action in self._under_way:
+            robot = _CLIPPED[robot + _STEPS[action]]
+        dx, dy = np.sign(self.positions[self.stage] - robot).tolist()
         return _TOWARDS[dx, dy] if dx or dy else self._random(features, legal)
 
     def _sense(self) -> Bits:
@@ -112,4 +121,6 @@ class Chase(World):
         features[self._zero_bits + values.ravel()] = True
         if settings.noise:
             features[-settings.noise :] = self.rng.random(settings.noise) < 0.5
+        if settings.flip:
+            features ^= self.rng.random(len(features)) < settings.flip
         return features[self._shuffle] if settings.opaque else features

@@ -1,9 +1,11 @@
 """A world seen through another order of the same names, such as a checkpoint's."""
 
+from dataclasses import dataclass
+
 from clrl_ros.protocol.reordering import Reordering
 from clrl_ros.protocol.schema import Schema
-from clrl_ros.protocol.transition import Bits, Outcome
-from clrl_ros.worlds.world import Policy, World
+from clrl_ros.protocol.transition import Bits, Outcome, Sensed
+from clrl_ros.worlds.world import Policy, World, start_episode
 
 
 def in_order_of(schema: Schema, world: World) -> World:
@@ -25,9 +27,17 @@ class _Reordered(World):
         return self._order.outcome(self._world.step(self._order.source_action(action)))
 
     def evaluate(self, policy: Policy, episodes: int | None = None) -> dict[str, float]:
-        order = self._order
+        return self._world.evaluate(_InTheWorldsOrder(policy, self._order), episodes)
 
-        def in_the_worlds_order(features: Bits, legal: Bits | None) -> int:
-            return order.source_action(policy(order.features(features), order.legal(legal)))
 
-        return self._world.evaluate(in_the_worlds_order, episodes)
+@dataclass
+class _InTheWorldsOrder:
+    policy: Policy
+    order: Reordering
+
+    def reset(self) -> None:
+        start_episode(self.policy)
+
+    def __call__(self, features: Sensed, legal: Bits | None) -> int:
+        order = self.order
+        return order.source_action(self.policy(order.features(features), order.legal(legal)))

@@ -7,11 +7,17 @@ from typing import Any, ClassVar
 import numpy as np
 
 from clrl_ros.protocol.schema import Schema
-from clrl_ros.protocol.transition import Bits, Outcome
+from clrl_ros.protocol.transition import Bits, Outcome, Sensed
 from clrl_ros.settings import Settings
 
-Policy = Callable[[Bits, Bits | None], int]
-"""Maps the features and the legal mask to an action."""
+Policy = Callable[[Sensed, Bits | None], int]
+"""Maps the features and the legal mask to an action. If it remembers, it has a method `reset`."""
+
+
+def start_episode(policy: Policy) -> None:
+    """Have a policy that remembers forget the previous episode."""
+    if hasattr(policy, 'reset'):
+        policy.reset()
 
 
 class World(ABC):
@@ -45,6 +51,7 @@ class World(ABC):
 
     def play(self, policy: Policy) -> tuple[int, float, Outcome]:
         """Run one episode; return its steps, its return and its last outcome."""
+        start_episode(policy)
         outcome, steps, total = self.reset(), 0, 0.0
         while not outcome.ended:
             outcome = self.step(policy(outcome.features, outcome.legal))

@@ -70,6 +70,20 @@ def test_saving_and_loading_midway_changes_nothing(algorithm, tmp_path):
     assert_same(loaded, learner)
 
 
+def test_saving_replaces_only_its_own_kind_of_checkpoint_unless_told_to(algorithm, tmp_path):
+    learner, notes, foreign = trained(algorithm, 20)[0], tmp_path / 'notes', tmp_path / 'foreign'
+    notes.write_text('notes')
+    make_learner(algorithm, Schema(['bit'], ['a'])).save(foreign)
+    for path in (notes, foreign):
+        before = path.read_bytes()
+        with pytest.raises(InputError, match='overwrite=True'):
+            learner.save(path)
+        assert path.read_bytes() == before
+        learner.save(path, overwrite=True)
+        learner.save(path)
+        assert load_learner(path).steps == 20
+
+
 def test_an_untrained_learner_answers_and_saves(algorithm, tmp_path):
     make_learner(algorithm, Schema(['bit'], ['a', 'b'])).save(tmp_path / 'learner')
     learner = load_learner(tmp_path / 'learner')

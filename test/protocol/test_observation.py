@@ -147,3 +147,28 @@ def test_fuzzed_schemas_parse_or_are_refused(change):
     with suppress(InputError):
         parsed = parse_schema(json.dumps(SCHEMA.as_dict() | change))
         assert parse_schema(schema_text(*parsed)) == parsed
+
+
+MEASURED = Schema([], ['go'], readings=['goal.range', 'tilt'])
+
+
+@given(st.floats(), st.floats())
+def test_readings_survive_the_wire_exactly(first, second):
+    sent = Observation('a', 0, Outcome(np.array([first, second])))
+    received = parse_observation(message(**observation_values(sent, MEASURED)), MEASURED)
+    np.testing.assert_equal(received.outcome.features, sent.outcome.features)
+    assert parse_schema(schema_text(MEASURED, None))[0] == MEASURED
+
+
+@pytest.mark.parametrize(
+    ('readings', 'cause'),
+    [
+        ('tilt=1', 'missing readings: goal.range'),
+        ('tilt=1 tilt=2', 'repeated'),
+        ('goal.range=1 tilt=1,5', 'name=number'),
+        ('goal.range=1 tilt=1 roll=0', "unknown reading 'roll'"),
+    ],
+)
+def test_bad_readings_are_refused(readings, cause):
+    with pytest.raises(InputError, match=cause):
+        parse_observation(message(run='a', step='0', active='', readings=readings), MEASURED)

@@ -63,3 +63,20 @@ def test_features_name_the_positions(encoding):
     }
     assert expected[encoding] | {'stage=1'} <= set(active)
     assert len(active) == (9 if encoding == 'absolute' else 7)
+
+
+def test_a_late_action_moves_the_robot_after_the_delay():
+    world = make_world('chase', delay=2)
+    world.reset()
+    world.positions[0] = 5, 5
+    path = []
+    for action in ('north', 'east', 'west', 'west'):
+        world.step(world.schema.action_index[action])
+        path.append(world.positions[0].tolist())
+    assert path == [[5, 5], [5, 5], [5, 6], [6, 6]]
+
+
+def test_flipped_features_are_wrong_that_often():
+    world = make_world('chase', flip=0.05)
+    later_stages = [world.reset().features[1:3] for _ in range(2000)]
+    assert 0.04 < np.mean(later_stages) < 0.06

@@ -1,6 +1,7 @@
 """The online side of `fitted_cl`: acting, storing experience, and taking over each refit."""
 
 import logging
+import time
 from collections.abc import Callable
 from concurrent.futures import Future
 
@@ -23,6 +24,7 @@ from clrl_ros.protocol.schema import Schema
 from clrl_ros.protocol.transition import Bits, Floats, Transition
 
 _LOGGER = logging.getLogger(__name__)
+_LONGEST_REFIT = 30.0  # s
 
 
 class FittedCL(Learner):
@@ -40,6 +42,14 @@ class FittedCL(Learner):
         self._exploration, self._schedule, self._trial = Exploration(), RefitSchedule(), Probation()
         self._background: Background | None = None
         self._pending: Future[Result] | None = None
+        self._pending_since, self._failure = 0.0, ''
+
+    @property
+    def problem(self) -> str:
+        waited = time.monotonic() - self._pending_since
+        if self._pending and not self._pending.done() and waited > _LONGEST_REFIT:
+            return f'a refit has not finished within {_LONGEST_REFIT:g} s, so the last policy stays'
+        return self._failure
 
     @property
     def _frozen(self) -> Model:
@@ -98,7 +108,7 @@ class FittedCL(Learner):
             records, model, alarm = self.experience.records, self.model, self._schedule.alarm
             job = RefitJob(self.schema, self.settings, self.seed, records, model.arrays(), alarm)
             if self._background:
-                self._pending = self._background.submit(job)
+                self._pending, self._pending_since = self._background.submit(job), time.monotonic()
             else:
                 self._adopt(lambda: refit(job))
             self._schedule.postpone(self.steps, self.model.age(self.steps), len(records))
@@ -135,13 +145,15 @@ class FittedCL(Learner):
         try:
             result = outcome()
         except Exception as error:
-            _LOGGER.error('a refit failed, so the last policy stays: %r', error)
+            self._failure = f'a refit failed, so the last policy stays: {error!r}'
+            _LOGGER.error('%s', self._failure)
             excess = len(self.experience.records) - self.settings.capacity_for(self.schema)
             self.experience.keep(np.zeros(max(excess, 0), bool))
             self._curiosity = Curiosity.blank(len(self.schema.actions))
             return
         self.model, self._curiosity = Model.from_arrays(result.model), Curiosity(**result.curiosity)
         self.experience.keep(result.kept)
+        self._failure = ''
 
     def _state(self) -> Arrays:
         tried = self._tried.arrays() if self._trial.running or self._trial.credit else {}

@@ -10,6 +10,7 @@ from clrl_ros import Schema, Transition, load_learner, make_learner
 from clrl_ros.experiments.tasks import make_world
 from clrl_ros.experiments.training import interact
 
+pytestmark = pytest.mark.learning
 BUDGETS = {'Gate': 16_000}
 
 
