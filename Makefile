@@ -1,6 +1,7 @@
 # With a ROS 2 sourced, .venv is built on top of it. With none, it gets the locked ROS wheels.
 PYTHON ?= python3
 VENV ?= .venv
+SCORECARD_VENV ?= .venv-scorecard
 SEED ?= 0
 
 ifdef ROS_DISTRO
@@ -15,7 +16,7 @@ unexport _ROS_WHEELS_BOOTSTRAP_COMPLETE
 unexport PYTHONDONTWRITEBYTECODE
 INSTALL := $(VENV)/bin/python -m pip install --quiet --disable-pip-version-check --no-compile
 
-.PHONY: demo faults test lint venv
+.PHONY: demo faults test lint scorecard scorecard-quick venv
 
 demo: $(BASE)  ## Learn the ball chase over real ROS 2 topics.
 	$(VENV)/bin/clrl run chase
@@ -31,6 +32,17 @@ lint: venv  ## Check style, types and layers.
 	$(VENV)/bin/ruff format --check .
 	$(VENV)/bin/mypy
 	$(VENV)/bin/lint-imports
+
+scorecard: $(SCORECARD_VENV)/ready  ## Run what is missing or out of date, and rewrite the docs' tables.
+	$(SCORECARD_VENV)/bin/python -m benchmarks.scorecard $(ARGS)
+
+scorecard-quick: $(SCORECARD_VENV)/ready  ## The default learner on a few rows, in under 5 minutes.
+	$(SCORECARD_VENV)/bin/python -m benchmarks.scorecard --quick $(ARGS)
+
+$(SCORECARD_VENV)/ready: setup.py benchmarks/scorecard/requirements.txt
+	$(PYTHON) -m venv $(SCORECARD_VENV)
+	$(SCORECARD_VENV)/bin/python -m pip install --quiet --editable '.[go2]' -r benchmarks/scorecard/requirements.txt
+	touch $@
 
 venv: $(VENV)/with-extras  ## Build .venv with every extra.
 

@@ -51,6 +51,7 @@ setup(
         'ros': ROS_WHEELS.read_text().split(),
         'bags': ['rosbags'],
         'dask': ['dask[distributed]'],
+        'go2': ['example-robot-data', 'mujoco>=3.3'],
         'gym': ['gymnasium>=1.0'],
         'hexapod': ['mujoco>=3.1'],
         # pytest 9.1 crashes on Jazzy's launch_testing plugin.
