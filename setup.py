@@ -4,7 +4,7 @@ from xml.etree import ElementTree
 from setuptools import find_packages, setup
 
 PACKAGE = 'clrl_ros'
-NODES = ['learner', 'grid_world', 'robot_bridge', 'hexapod_sim']
+NODES = ['learner', 'grid_world', 'robot_bridge', 'robot_watchdog', 'hexapod_sim']
 # `colcon build --symlink-install` runs a link to this file in another folder.
 ROS_WHEELS = Path(__file__).resolve().with_name('ros-wheels.lock')
 manifest = ElementTree.parse('package.xml')

@@ -3,7 +3,6 @@
 scan    one 1,080-beam scan through 16 sectors, and ten times as many of each
 bag     `clrl detect` and `clrl train` over a recording of the busy robot, start-up included
 bridge  steps a second, CPU and memory with 200 features, a 40 Hz lidar and a 400 Hz IMU
-stop    from a fault until the stop arrives, with default settings
 learn   the TurtleBot file on a kinematic robot, over ten seeds: online, and from a bag of a drive
 """
 
@@ -11,7 +10,6 @@ import argparse
 import itertools
 import math
 import os
-import signal
 import subprocess
 import sys
 import tempfile
@@ -159,39 +157,6 @@ def time_bridge(folder, seconds):
             )
 
 
-def time_stop(folder, seconds):
-    from geometry_msgs.msg import Twist
-    from harness import Ros
-    from std_msgs.msg import Bool
-
-    with Ros(folder) as ros:
-        lidar, commands = stream(ros, 'scan', ros_scan(BEAMS), 40), ros.listen('cmd_vel', Twist)
-        learner = ros.start('learner')
-        ros.start('robot_bridge', robot=write_robot(folder), autostart=True)
-        button = ros.publisher('emergency_stop', Bool)
-        faults = {
-            'emergency stop': [
-                lambda d=data: button.publish(Bool(data=d)) for data in (True, False)
-            ],
-            'lost sensor': [lidar.cancel, lidar.reset],
-            'lost learner': [
-                lambda n=number: learner.send_signal(n)
-                for number in (signal.SIGSTOP, signal.SIGCONT)
-            ],
-        }
-        for name, (cause, cure) in faults.items():
-            delays = []
-            for _ in range(round(seconds)):
-                ros.wait_until(lambda: commands and commands[-1] != Twist())
-                ros.spin_for(RNG.uniform(0.2, 0.4))
-                began = time.perf_counter()
-                cause()
-                ros.wait_until(lambda: commands[-1] == Twist())
-                delays.append(1e3 * (time.perf_counter() - began))
-                cure()
-            print(f'{name}: median {median(delays):.1f} ms, worst {max(delays):.1f} ms')
-
-
 def learn_online(learner, robot, seed, folder):
     last = []
 
@@ -250,7 +215,6 @@ PARTS = {
     'scan': time_scan,
     'bag': time_bag,
     'bridge': time_bridge,
-    'stop': time_stop,
     'learn': score_learning,
 }
 

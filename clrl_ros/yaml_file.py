@@ -41,6 +41,15 @@ TRUTH_WORDS = {'yes': True, 'y': True, 'on': True, 'no': False, 'n': False, 'off
 """Words that are read as text, and that mean a truth value where one is expected."""
 
 
+class SpeltInteger(int):
+    """A whole number such as `01` or `0x10`. Where it serves as a name, its spelling counts."""
+
+    spelling: str
+
+    def __str__(self) -> str:
+        return self.spelling
+
+
 @dataclass
 class YamlFile:
     """A file's data, with the line of every key, so that errors can point into it."""
@@ -201,6 +210,9 @@ class _Builder:
         value: Any
         if isinstance(event, yaml.ScalarEvent):
             value = event.value if event.style else parse_scalar(event.value)
+            if type(value) is int and str(value) != event.value:
+                value = SpeltInteger(value)
+                value.spelling = event.value
         elif isinstance(event, yaml.SequenceStartEvent):
             value = [self._value(item, (*key, i)) for i, item in enumerate(self._children())]
         else:

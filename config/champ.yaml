@@ -1,5 +1,6 @@
 # A quadruped that walks by cmd_vel, with CHAMP's topics, learns to keep walking and stay clear.
-# CHAMP holds the last cmd_vel forever: read docs/safety.md before you run this on a robot.
+# CHAMP holds the last cmd_vel forever. If the bridge runs on another computer, also run
+# robot_watchdog on the robot's own: see docs/stopping.md.
 period: 0.5
 
 sensors:

@@ -50,8 +50,8 @@ actions:
   rr=swing: {topic: joint_trajectory, repeat: false, message: {joint_names: [rr_hip, rr_lift], points: *swing}}
   rr=push: {topic: joint_trajectory, repeat: false, message: {joint_names: [rr_hip, rr_lift], points: *push}}
 
-stop:  # An empty trajectory holds every joint where it is.
-  - {topic: joint_trajectory, message: {}}
+stop:  # Hold each of those joints where it was last seen.
+  - {topic: joint_trajectory, hold: joint_states}
 
 reward:  # Metres along the body's own heading. A fall costs about one full stride.
   - {topic: odometer, type: std_msgs/msg/Float64, use: change}

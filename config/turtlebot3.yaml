@@ -3,8 +3,8 @@
 period: 0.2
 
 sensors:
-  # The LDS-01 lidar gives 0 where nothing is within its 3.5 m.
-  scan: {type: sensor_msgs/msg/LaserScan, zero_is_clear: true}
+  # Where nothing is in range, the LDS-01 lidar gives 0, and the LDS-02 and LDS-03 give NaN.
+  scan: {type: sensor_msgs/msg/LaserScan, zero_is_clear: true, nan_is_clear: true}
 
 features:
   # Sectors are in radians, counter-clockwise from straight ahead.

@@ -5,7 +5,7 @@ from pathlib import Path
 from clrl_ros.cli.options import allowed
 from clrl_ros.experiments.tasks import TASKS, world_type
 from clrl_ros.learning.algorithms import ALGORITHMS, learner_type
-from clrl_ros.nodes.startup.settings import LearnerNodeSettings, WorldNodeSettings
+from clrl_ros.nodes.startup.settings import BridgeSettings, LearnerNodeSettings, WorldNodeSettings
 
 PAGE = Path(__file__).with_name('settings.md')
 INTRODUCTION = """\
@@ -32,6 +32,7 @@ def page():
     sections += [section(f'Task `{name}`', world_type(name).settings_type) for name in TASKS]
     sections.append(section('Node `learner`', LearnerNodeSettings))
     sections.append(section('Node `grid_world`', WorldNodeSettings))
+    sections.append(section('Node `robot_bridge`', BridgeSettings))
     return '\n'.join([INTRODUCTION, *sections])
 
 

@@ -12,4 +12,4 @@ def nodes(system):
 
 
 def generate_launch_description():
-    return describe(nodes, WORLD, simulation=True)
+    return describe(nodes, ['grid_world'], WORLD, simulation=True)

@@ -5,9 +5,9 @@ from launch_ros.actions import SetRemap
 
 from clrl_ros.nodes.simulation.hexapod_system import (
     HEXAPOD_TASKS,
-    OWN_CLOCK,
     SimulatorSettings,
     node_parameters,
+    simulation_remappings,
 )
 from clrl_ros.nodes.startup.launching import describe
 from clrl_ros.settings import Declaration
@@ -29,8 +29,10 @@ def nodes(system):
         system.node('hexapod_sim', 'seed', *SIMULATOR, defaults=defaults['hexapod_sim']),
         system.node('robot_bridge', 'robot', defaults=defaults['robot_bridge']),
     ]
-    return [system.learner(task), GroupAction([SetRemap(*OWN_CLOCK), *robot])]
+    file = system.parameter('robot_bridge', 'robot') or defaults['robot_bridge']['robot']
+    remappings = [SetRemap(*rule) for rule in simulation_remappings(str(file))]
+    return [system.learner(task), GroupAction([*remappings, *robot])]
 
 
 def generate_launch_description():
-    return describe(nodes, ARGUMENTS, simulation=True)
+    return describe(nodes, ['hexapod_sim', 'robot_bridge'], ARGUMENTS, simulation=True)

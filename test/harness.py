@@ -55,7 +55,7 @@ class Process(subprocess.Popen):
         self.log = log
         with log.open('wb') as file:
             streams = {'stdin': subprocess.DEVNULL, 'stdout': file, 'stderr': file}
-            super().__init__(command, **_OWN_GROUP, **streams, **options)
+            super().__init__(command, **_OWN_GROUP, **streams | options)
 
     @property
     def output(self):

@@ -36,6 +36,16 @@ class BagWriter:
         vector = self.store.types['geometry_msgs/msg/Vector3']
         return self.make(TWIST, linear=vector(x, y, 0.0), angular=vector(0.0, 0.0, turn))
 
+    def half_turn(self, time, parent, child):
+        def new(kind, *fields):
+            return self.store.types[f'geometry_msgs/msg/{kind}'](*fields)
+
+        header = self.header(time)
+        header.frame_id = parent
+        pose = new('Transform', new('Vector3', 0, 0, 0), new('Quaternion', 0, 0, 1, 0))
+        transforms = [new('TransformStamped', header, child, pose)]
+        return self.make('tf2_msgs/msg/TFMessage', transforms=transforms)
+
     def observation(self, **values):
         types = self.store.types
         pairs = [types['diagnostic_msgs/msg/KeyValue'](k, str(v)) for k, v in values.items()]

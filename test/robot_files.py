@@ -11,6 +11,14 @@ SCAN = 'sensor_msgs/msg/LaserScan'
 BOOL = 'std_msgs/msg/Bool'
 FLOAT = 'std_msgs/msg/Float64'
 BLOCKED = {'topic': 'scan', 'type': SCAN, 'sector': [-0.5, 0.5], 'below': 0.5}
+PATH = 'trajectory_msgs/msg/JointTrajectory'
+_BENT = {'positions': [1.0, 1.0], 'time_from_start': {'sec': 1}}
+LEGS = {
+    'topic': 'legs',
+    'type': PATH,
+    'repeat': False,
+    'message': {'joint_names': ['hip', 'knee'], 'points': [_BENT]},
+}
 ROVER = {
     'period': 0.2,
     'features': {'front.blocked': BLOCKED},

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 
 def main(parser: argparse.ArgumentParser, argv: list[str]) -> None:
-    """Run the learner and a task's nodes in one process, then compare the policy with scripts."""
+    """Run the learner and a task's nodes, then compare the policy with scripts."""
     options.add_common(parser, 'steps to run for; default: what the task needs')
     parser.add_argument('--frozen', action='store_true', help='neither learn nor explore')
     parser.add_argument('--namespace', default='', metavar='NAME', help='of the nodes and topics')

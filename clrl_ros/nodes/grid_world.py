@@ -9,7 +9,7 @@ from visualization_msgs.msg import MarkerArray
 from clrl_ros.experiments.tasks import make_world, world_type
 from clrl_ros.nodes.learner_link import LearnerLink
 from clrl_ros.nodes.simulation.markers import world_markers
-from clrl_ros.nodes.startup.parameters import declare_settings, warn_of_unknown_parameters
+from clrl_ros.nodes.startup.parameters import declare_settings, refuse_unknown_parameters
 from clrl_ros.nodes.startup.process import run_node, steady_timer
 from clrl_ros.nodes.startup.settings import WorldNodeSettings
 from clrl_ros.nodes.topics.diagnostics import OK, WARN, Diagnostics, State
@@ -25,7 +25,7 @@ class GridWorld(Node):
         super().__init__('grid_world', **options)
         own = declare_settings(self, WorldNodeSettings)
         settings = declare_settings(self, world_type(own.task).settings_type)
-        warn_of_unknown_parameters(self)
+        refuse_unknown_parameters(self)
         self.world = make_world(own.task, own.seed, **settings.as_dict())
         self._action: int | None = None
         self._episodes = 0

@@ -17,10 +17,10 @@ from visualization_msgs.msg import MarkerArray
 from clrl_ros.errors import InputError
 from clrl_ros.nodes.simulation.hexapod_markers import ball_markers, robot_markers
 from clrl_ros.nodes.simulation.hexapod_system import SimulatorSettings
-from clrl_ros.nodes.startup.parameters import declare_settings, warn_of_unknown_parameters
+from clrl_ros.nodes.startup.parameters import declare_settings, refuse_unknown_parameters
 from clrl_ros.nodes.startup.process import run_node, steady_timer
 from clrl_ros.nodes.topics.diagnostics import OK, Diagnostics, State
-from clrl_ros.robot.message_types import build_message, installed_class
+from clrl_ros.robot.message_types import build_message, installed_class, plain_data
 from clrl_ros.worlds.legged.sensors import BODY_SENSORS, CLOCK, SENSORS
 from clrl_ros.worlds.legged.settings import HexapodSettings
 from clrl_ros.worlds.legged.simulation import SENSOR_PERIOD, Simulation
@@ -35,7 +35,7 @@ class HexapodSim(Node):
     def __init__(self, **options: Any) -> None:
         super().__init__('hexapod_sim', **options)
         self._settings = settings = declare_settings(self, SimulatorSettings, ['disabled_leg'])
-        warn_of_unknown_parameters(self)
+        refuse_unknown_parameters(self)
         self.simulation = Simulation(np.random.default_rng(settings.seed), settings.disabled_leg)
         self._diagnostics = Diagnostics(self, self._state)
         sensors = {'/clock': CLOCK, **(SENSORS if settings.balls else BODY_SENSORS)}
@@ -59,12 +59,8 @@ class HexapodSim(Node):
                 publisher.publish(build_message(sensor.type, sensor.read(self.simulation)))
 
     def _follow(self, trajectory: JointTrajectory) -> None:
-        waypoints = [
-            (point.time_from_start.sec + point.time_from_start.nanosec / 1e9, point.positions)
-            for point in trajectory.points
-        ]
         with self._refusing('joint_trajectory'):
-            self.simulation.follow(trajectory.joint_names, waypoints)
+            self.simulation.follow(plain_data(trajectory))
 
     def _walk(self, twist: Twist) -> None:
         with self._refusing('cmd_vel'):

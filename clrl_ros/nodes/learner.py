@@ -21,7 +21,7 @@ from clrl_ros.learning.responder import Responder
 from clrl_ros.nodes.learning.run_recorder import RunRecorder
 from clrl_ros.nodes.learning.saving import Saving
 from clrl_ros.nodes.learning.schema_watch import SchemaWatch
-from clrl_ros.nodes.startup.parameters import declare, read_settings, warn_of_unknown_parameters
+from clrl_ros.nodes.startup.parameters import declare, read_settings, refuse_unknown_parameters
 from clrl_ros.nodes.startup.process import NodeWithCleanup, request_exit, run_node, steady_timer
 from clrl_ros.nodes.startup.settings import LearnerNodeSettings
 from clrl_ros.nodes.topics.diagnostics import ERROR, OK, WARN, Diagnostics, State
@@ -96,11 +96,11 @@ class LearnerNode(NodeWithCleanup):
         self._changed_settings = dict(chosen.as_dict().items() - usual.items())
         declare(self, self.settings, writable=['learning'])
         declare(self, chosen)
-        warn_of_unknown_parameters(self)
+        refuse_unknown_parameters(self)
         if self.settings.learning:
             keeper.claim()
         elif not saved:
-            self.get_logger().warning(f'frozen and untrained: there is no {keeper.path}')
+            raise InputError(f'learning is false, but there is no checkpoint at {keeper.path}')
         return keeper
 
     def _on_schema(self, schema: Schema, period: float | None) -> None:
@@ -217,6 +217,8 @@ class LearnerNode(NodeWithCleanup):
         }
         if problem := self._schemas.problem or self._saving.keeper.problem:
             return ERROR, problem, figures
+        if self.learner and self.learner.problem:
+            return ERROR, self.learner.problem, figures
         if time.monotonic() - self._heard_at > _SILENCE + (self._period or 0):
             return WARN, f'waiting for {"an observation" if self.learner else "a schema"}', figures
         return OK, 'learning' if self.settings.learning else 'frozen', figures

@@ -35,13 +35,15 @@ class LearnerLink:
         self.run, self.step = uuid.uuid4().hex[:12], -1
         self._schema = schema
         self._on_action, self._complain = on_action, complain
+        self.may_follow: Callable[[], bool] = lambda: True
+        """Asked at each answer. While it is false, the observation stays open."""
         self._pending: Observation | None = None
         self._asked_at = 0.0
         announcer = node.create_publisher(String, 'schema', LATCHED)
         announcer.publish(String(data=schema_text(schema, period)))
         self._outlet = Outlet(node, 'observation')
         node.create_subscription(DiagnosticArray, 'action', self._receive, RELIABLE)
-        steady_timer(node, _REPEAT_AFTER, self._repeat)
+        steady_timer(node, _REPEAT_AFTER, self._repeat_if_open)
 
     @property
     def waited(self) -> float:
@@ -60,9 +62,14 @@ class LearnerLink:
         """Stop repeating the latest observation, and ignore its answer."""
         self._pending = None
 
-    def _repeat(self) -> None:
-        if self._pending and self.waited >= _REPEAT_AFTER:
+    def repeat(self) -> None:
+        """Publish the latest observation again, if there is one. It is not learned twice."""
+        if self.step >= 0:
             self._outlet.repeat()
+
+    def _repeat_if_open(self) -> None:
+        if self._pending and self.waited >= _REPEAT_AFTER:
+            self.repeat()
 
     def _receive(self, message: DiagnosticArray) -> None:
         if self._pending is None:
@@ -72,6 +79,6 @@ class LearnerLink:
         except InputError as error:
             self._complain(f'ignoring an answer: {error}')
             return
-        if action is not None:
+        if action is not None and self.may_follow():
             self._pending = None
             self._on_action(action)

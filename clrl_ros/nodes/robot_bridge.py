@@ -3,8 +3,8 @@
 import re
 import sys
 import time
-from dataclasses import dataclass
 from functools import partial
+from itertools import chain
 from typing import Any
 
 from lifecycle_msgs.srv import ChangeState
@@ -12,47 +12,32 @@ from rclpy.clock import JumpThreshold
 from rclpy.duration import Duration
 from rclpy.impl.implementation_singleton import rclpy_implementation
 from rclpy.lifecycle import LifecycleNode, LifecycleState, TransitionCallbackReturn
-from std_msgs.msg import Bool
 from std_srvs.srv import Trigger
 
 from clrl_ros.errors import InputError, listed
+from clrl_ros.nodes.bridge.authority import Authority
+from clrl_ros.nodes.bridge.commands import CommandPublishers
+from clrl_ros.nodes.bridge.emergency import EmergencyLink
 from clrl_ros.nodes.bridge.reset import Resetter
 from clrl_ros.nodes.bridge.topics import (
-    CommandPublishers,
     subscribe_to_all,
     subscribe_to_sensor,
+    subscribe_to_transforms,
     type_faults,
 )
 from clrl_ros.nodes.learner_link import LearnerLink
-from clrl_ros.nodes.startup.parameters import declare_settings, warn_of_unknown_parameters
+from clrl_ros.nodes.startup.parameters import declare_settings, refuse_unknown_parameters
 from clrl_ros.nodes.startup.process import NodeWithCleanup, run_node, steady_timer
+from clrl_ros.nodes.startup.settings import BridgeSettings
 from clrl_ros.nodes.topics.diagnostics import OK, WARN, Diagnostics, State
 from clrl_ros.robot.control.supervisor import Port, Supervisor
 from clrl_ros.robot.file.robot_file import ResetService, load_robot
 from clrl_ros.robot.message_types import installed_class, installed_fields
-from clrl_ros.settings import Settings, setting
 
 _LONGEST_TICK = 0.01
 _REPORT_PERIOD = 0.1
 _GRAPH_PERIOD = 0.25
-_AUTOSTART = 'Configure and activate the bridge at once, so that the robot may move.'
 _NUMBERS = re.compile(r'[\d.]+')
-
-
-@dataclass(frozen=True)
-class BridgeSettings(Settings):
-    """The node's parameters."""
-
-    robot: str = setting('', 'The path of the robot file.')
-    autostart: bool = setting(False, _AUTOSTART)
-
-
-@dataclass(frozen=True)
-class StartSettings(Settings):
-    """What a launch file or `clrl run` passes on to the node besides the robot file."""
-
-    autostart: bool = setting(False, _AUTOSTART)
-    use_sim_time: bool = setting(False, "Time the steps by /clock, a simulator's clock.")
 
 
 class RobotBridge(NodeWithCleanup, LifecycleNode):
@@ -61,13 +46,13 @@ class RobotBridge(NodeWithCleanup, LifecycleNode):
     def __init__(self, **options: Any) -> None:
         super().__init__('robot_bridge', **options)
         settings = declare_settings(self, BridgeSettings)
-        warn_of_unknown_parameters(self)
+        refuse_unknown_parameters(self)
         if not settings.robot:
             raise InputError('give the robot file, as in --ros-args -p robot:=my_robot.yaml')
         robot = self.robot = load_robot(settings.robot, installed_fields)
         self._diagnostics = Diagnostics(self, self.state)
         complain, clock = self._diagnostics.complain, self.get_clock()
-        self._commands = CommandPublishers(self, robot.actions)
+        self._commands = CommandPublishers(self, robot.actions.stop, chain(*robot.actions.commands))
         link = LearnerLink(
             self, robot.schema, robot.period, lambda a: self._supervisor.answer(a), complain
         )
@@ -81,12 +66,13 @@ class RobotBridge(NodeWithCleanup, LifecycleNode):
                 withdraw=link.withdraw,
             ),
         )
+        self._authority = Authority(self, robot, self._supervisor, self._commands, link)
+        self._emergency = EmergencyLink(self, robot, self._supervisor, self._authority.unheard)
         self.cleanup.callback(self._stop_for_good)
         reset = robot.episode.reset
         self._resetter = (
             Resetter(self, reset, complain) if isinstance(reset, ResetService) else None
         )
-        self._pressed_at = 0
         self._reported = ''
         self._checks_until_start = 2
         self._supervisor.hold('start', 'starting')
@@ -110,8 +96,9 @@ class RobotBridge(NodeWithCleanup, LifecycleNode):
 
     def on_activate(self, state: LifecycleState) -> TransitionCallbackReturn:
         """Let the robot move."""
-        self._start_over()
+        self._cancel_reset()
         self._supervisor.activate()
+        self._authority.check()
         return TransitionCallbackReturn.SUCCESS
 
     def on_deactivate(self, state: LifecycleState) -> TransitionCallbackReturn:
@@ -128,7 +115,8 @@ class RobotBridge(NodeWithCleanup, LifecycleNode):
 
     def _listen(self) -> None:
         robot, receive = self.robot, self._supervisor.receive
-        subscribe_to_all(self, Bool, robot.emergency_stop, self._emergency_stop, latched=True)
+        if robot.scans:
+            subscribe_to_transforms(self, self._supervisor.frames)
         for topic in robot.rewards.summed_topics:
             kind = installed_class(robot.topics[topic].name)
             subscribe_to_all(self, kind, topic, partial(self._reward, topic))
@@ -142,25 +130,18 @@ class RobotBridge(NodeWithCleanup, LifecycleNode):
     def _reward(self, topic: str, message: Any, sent: int) -> None:
         self._supervisor.receive(topic, message)
 
-    def _emergency_stop(self, message: Bool, sent: int) -> None:
-        if message.data:
-            self._pressed_at = max(self._pressed_at, sent)
-            self._supervisor.hold('emergency', f'emergency stop on {self.robot.emergency_stop}')
-        elif sent > self._pressed_at:  # an older release may arrive after a newer press
-            self._supervisor.hold('emergency', None)
-
     def _next_episode(self, request: Any, response: Any) -> Any:
         response.success = self._supervisor.awaits_reset
         if response.success:
-            self._start_over()
+            self._cancel_reset()
+            self._supervisor.next_episode()
         else:
             response.message = 'no episode has ended'
         return response
 
-    def _start_over(self) -> None:
+    def _cancel_reset(self) -> None:
         if self._resetter:
             self._resetter.cancel()
-        self._supervisor.next_episode()
 
     def _tick(self) -> None:
         self._supervisor.tick()
@@ -177,13 +158,10 @@ class RobotBridge(NodeWithCleanup, LifecycleNode):
             self._supervisor.hold('start', reason if self._checks_until_start else None)
 
     def _check_types(self) -> None:
-        robot, commanded = self.robot, self._commands.publishers
-        heard = {*robot.sensors, *robot.rewards.summed_topics, robot.emergency_stop}
-        faults = {
-            **type_faults(robot, commanded, self.get_subscriptions_info_by_topic),
-            **type_faults(robot, sorted(heard), self.get_publishers_info_by_topic),
-        }
-        problem = '; '.join(faults.values())
+        heard = sorted({*self.robot.sensors, *self.robot.rewards.summed_topics})
+        problem = '; '.join(
+            type_faults(self.robot, heard, self.get_publishers_info_by_topic).values()
+        )
         self._supervisor.hold('types', problem or None)
         if problem:
             self._diagnostics.complain(problem)
@@ -197,9 +175,8 @@ class RobotBridge(NodeWithCleanup, LifecycleNode):
             'interruptions': supervisor.interruptions,
         }
         if supervisor.needs_attention:
-            return WARN, f'standing: {supervisor.standing}', figures
-        if unheard := self._commands.unheard():
-            return WARN, f'running, but nothing subscribes to {listed(unheard)}', figures
+            also = None if supervisor.active else self._emergency.reason
+            return WARN, f'standing: {supervisor.standing}' + (f'; {also}' if also else ''), figures
         return OK, f'standing: {supervisor.standing}' if supervisor.standing else 'running', figures
 
     def _report_change(self) -> None:
@@ -225,7 +202,7 @@ def _refusing_bad_transitions(change_state: Any, request: Any, response: Any) ->
 
 def main() -> int:
     """Run the node."""
-    return run_node(RobotBridge)
+    return run_node(RobotBridge, in_control=True)
 
 
 if __name__ == '__main__':

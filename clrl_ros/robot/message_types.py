@@ -140,6 +140,19 @@ def build_message(name: str, data: dict[str, Any]) -> Any:
     return installed_class(name)(**{n: build(v, fields[n].type) for n, v in data.items()})
 
 
+def plain_data(value: Any) -> Any:
+    """A message of an installed type as plain data. Arrays of numbers stay as they are."""
+    if hasattr(value, 'get_fields_and_field_types'):
+        return {n: plain_data(getattr(value, n)) for n in value.get_fields_and_field_types()}
+    return list(map(plain_data, value)) if isinstance(value, list) else value
+
+
+def stamp_of(message: Any) -> float | None:
+    """When a message says that it was taken, in seconds; None if it does not say."""
+    stamp = getattr(getattr(message, 'header', None), 'stamp', None)
+    return getattr(stamp, 'sec', 0) + getattr(stamp, 'nanosec', 0) * 1e-9 or None
+
+
 def leaves(data: Any, key: Key = ()) -> Iterator[tuple[Key, Any]]:
     """Each plain value in nested data, with the way to it."""
     if isinstance(data, dict | list):

@@ -11,17 +11,12 @@ import numpy as np
 
 from clrl_ros.errors import InputError, listed
 from clrl_ros.protocol.transition import Bits, Outcome
-from clrl_ros.robot.file.actions import Commands
+from clrl_ros.robot.file.commands import Commands
 from clrl_ros.robot.file.rewards import MeasuredReward
 from clrl_ros.robot.file.robot_file import Robot
+from clrl_ros.robot.message_types import stamp_of
 from clrl_ros.robot.sensing.detections import Detections
 from clrl_ros.robot.sensing.measures import Sample
-
-
-def stamp_of(message: Any) -> float | None:
-    """When a message says that it was taken, in seconds; None if it does not say."""
-    stamp = getattr(getattr(message, 'header', None), 'stamp', None)
-    return getattr(stamp, 'sec', 0) + getattr(stamp, 'nanosec', 0) * 1e-9 or None
 
 
 class RobotTask:
@@ -33,6 +28,7 @@ class RobotTask:
         self._sampled = [term for term in measured if term.use != 'sum']
         self._summed = [term for term in measured if term.use == 'sum']
         self._detections = Detections(robot, ((term.topic, term.measure) for term in self._sampled))
+        self.frames = self._detections.frames
         self._taken = dict.fromkeys(robot.sensors, -math.inf)
         self.refused: dict[str, str] = {}
         """Why the last message of a topic was not used."""
@@ -48,6 +44,11 @@ class RobotTask:
         self._steps = 0
         self._endings: set[str] = set()
         self.pause(now)
+
+    def forget_surroundings(self) -> None:
+        """The robot has been put somewhere else, so what was near it no longer is."""
+        for topic in self._detections.topics.values():
+            topic.lidar.blind_zones.clear()
 
     def pause(self, now: float) -> None:
         """Stop, and drop the step under way with its reward."""
@@ -111,7 +112,7 @@ class RobotTask:
         names = []
         for topic in self._detections.topics.values():
             if topic.has_unknown:
-                names += topic.unknown()
+                names += [topic.problem] if topic.problem else topic.unknown()
         for term in self._sampled:
             if math.isnan(self._value(term)):
                 names.append(f'the reward from {term.topic}')

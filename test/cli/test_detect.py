@@ -48,7 +48,7 @@ def test_real_recordings_give_the_known_counts(detect, bag, entry, messages, on)
 
 def three_scans(folder, storage='mcap'):
     bag = BagWriter(storage)
-    for time, distance in enumerate([0.3, np.nan, 2.0], 1):
+    for time, distance in enumerate([0.3, 2.0, np.nan], 1):
         bag.add('/scan', time, bag.scan(time, distance))
     return bag.write(folder)
 
@@ -90,6 +90,20 @@ def test_the_padding_that_rclpy_leaves_after_empty_arrays_is_read(detect, tmp_pa
     bag.add('/joints', 1, joints, padding=bytes(8))
     entry = {'topic': 'joints', 'type': kind, 'joint': 'hip', 'above': 0.5}
     assert detect(bag.write(tmp_path), '--json', f=entry)['f']['on'] == 1
+
+
+@pytest.mark.parametrize(('topic', 'on'), [('/tf_static', 0), ('/tf', 0), ('/other', 2)])
+def test_sectors_follow_a_transform_that_comes_late_or_else_the_lidar(detect, tmp_path, topic, on):
+    bag = BagWriter()
+    for time in (1.0, 1.2):
+        scan = bag.scan(time, 0.3)
+        scan.header.frame_id = 'laser'
+        bag.add('/scan', time, scan)
+    bag.add(topic, 1.1, bag.half_turn(1.1, 'base_link', 'laser'))
+    path, rear = bag.write(tmp_path), {**BLOCKED, 'sector': [3, -3]}
+    counts = detect(path, '--json', front=BLOCKED, rear=rear)
+    assert (counts['front']['on'], counts['rear']['on']) == (on, 2 - on)
+    assert ('no tf places laser' in detect(path, front=BLOCKED)) == bool(on)
 
 
 def test_a_damaged_bag_is_an_error(detect, tmp_path):

@@ -25,6 +25,7 @@ class System:
         self.answers = ros.listen('action', DiagnosticArray)
         if shutil.which('ros2'):
             given = [f'{k}:={v}' for parameters in nodes.values() for k, v in parameters.items()]
+            given = [word.replace('autostart:=', 'clrl_autostart:=') for word in given]
             self.launch = ros.run('ros2', 'launch', 'clrl_ros', launch_file, *given)
         else:
             nodes['learner']['run_folder'] = ros.folder / 'runs' / 'run'

@@ -1,4 +1,5 @@
 import signal
+import sys
 import time
 
 import pytest
@@ -119,6 +120,24 @@ def test_a_checkpoint_for_other_names_is_refused_with_the_difference(ros, checkp
     node = ros.start('learner', checkpoint=checkpoint)
     node.assert_refused('lacks features lit', 'adds features off')
     assert checkpoint.read_bytes() == before
+
+
+def test_a_frozen_learner_with_no_checkpoint_is_refused(ros):
+    ros.start('learner', learning=False, checkpoint='typo.npz').assert_refused('typo.npz')
+
+
+def test_a_problem_with_refits_is_an_error_on_diagnostics(ros):
+    program = """
+from clrl_ros.learning.learner import Learner
+from clrl_ros.nodes.learner import main
+Learner.problem = 'refits hang'
+main()
+"""
+    reports = ros.listen('/diagnostics', DiagnosticArray)
+    ros.run(sys.executable, '-c', program, '--ros-args', '-p', 'algorithm:=q')
+    Wire(ros).ask()
+    wanted = DiagnosticStatus.ERROR, 'refits hang'
+    ros.wait_until(lambda: wanted in [(r.status[0].level, r.status[0].message) for r in reports])
 
 
 def test_every_parameter_has_a_description_and_every_number_a_range(ros):

@@ -1,12 +1,20 @@
 """Parameter files as people save them, read by the real ROS parser."""
 
+from contextlib import nullcontext
 from dataclasses import dataclass
 
 import pytest
+from harness import node_command
 from rclpy.node import Node
 
 from clrl_ros.errors import InputError
-from clrl_ros.nodes.startup.parameters import declare_settings, warn_of_unknown_parameters
+from clrl_ros.nodes.startup.parameter_file import (
+    Section,
+    is_meant_for,
+    read_sections,
+    refuse_unmatched,
+)
+from clrl_ros.nodes.startup.parameters import declare_settings, refuse_unknown_parameters
 from clrl_ros.nodes.startup.process import ros_process
 from clrl_ros.settings import Settings, setting
 
@@ -38,7 +46,7 @@ def read(ros):
             node = Node('robot')
             process.add(node)
             settings = declare_settings(node, Example)
-            warn_of_unknown_parameters(node)
+            refuse_unknown_parameters(node)
             assert type(node.get_parameter('gamma').value) is float
             return settings
 
@@ -57,8 +65,8 @@ def read(ros):
         CLEAN.replace('true', 'yes'),
         CLEAN.replace('true', 'on'),
         CLEAN.replace('true', 'True\t'),
-        CLEAN + '    other: [0, 0]\n',
-        CLEAN + '    other: []\n',
+        CLEAN + 'other:\n  ros__parameters: {list: [0, 0]}\n',
+        CLEAN + 'other:\n  ros__parameters: {list: []}\n',
     ],
     ids=[
         'clean',
@@ -100,6 +108,51 @@ def test_a_mistake_is_refused_by_its_cause(read, content, cause):
         read(content)
 
 
-def test_a_misspelt_name_is_logged_with_the_right_ones(read, capfd):
-    read(CLEAN.replace('gamma', 'gama'))
-    assert "unknown parameter 'gama'; expected one of: gamma" in capfd.readouterr().err
+def test_a_misspelt_name_is_refused_with_the_right_ones(read):
+    with pytest.raises(InputError, match="unknown parameter 'gama' .*; expected one of: gamma"):
+        read(CLEAN.replace('gamma', 'gama'))
+
+
+@pytest.mark.parametrize(
+    ('section', 'name'), [('/**', 'learnig'), ('/**/learner', 'balls'), ('/**', 'balls')]
+)
+def test_only_a_section_for_every_node_may_hold_another_nodes_parameter(ros, section, name):
+    (ros.folder / 'file.yaml').write_text(f'{section}:\n  ros__parameters: {{{name}: 4}}')
+    learner = ros.run(*node_command('learner'), '--params-file', 'file.yaml')
+    if (section, name) == ('/**', 'balls'):
+        ros.wait_until(lambda: 'waiting for a schema' in learner.output)
+    else:
+        learner.assert_refused(f"unknown parameter '{name}'")
+
+
+@pytest.mark.parametrize(
+    ('section', 'matches'),
+    [
+        ('/**: {%s}', True),
+        ('/*/learner: {%s}', True),
+        ('arena: {learner: {%s}}', True),
+        ('learner: {%s}', False),
+        ('/**/lerner: {%s}', False),
+    ],
+)
+def test_a_section_must_match_a_node(tmp_path, section, matches):
+    (tmp_path / 'file.yaml').write_text(section % 'ros__parameters: {learning: false}')
+    refusal = pytest.raises(InputError, match='line 1, .*matches no node')
+    with nullcontext() if matches else refusal:
+        refuse_unmatched(read_sections(tmp_path / 'file.yaml'), ['/arena/learner'])
+
+
+@pytest.mark.parametrize(
+    ('pattern', 'name', 'is_ours'),
+    [
+        ('/lerner', 'x', True),
+        ('/brain', 'learnig', True),
+        ('/**', 'seed', True),
+        ('/**', 'use_sim_time', True),
+        ('/**', 'autostart', False),
+        ('/planner_server', 'seed', False),
+    ],
+)
+def test_a_larger_launchs_file_is_shared_out_by_what_each_section_names(pattern, name, is_ours):
+    section = Section(pattern, {name: 1}, 'line 1')
+    assert is_meant_for(section, ['/learner'], ['autostart', 'learning', 'seed']) == is_ours

@@ -5,86 +5,17 @@ import time
 from math import nan
 
 import pytest
+from bridge_rig import Rig
 from builtin_interfaces.msg import Time
-from diagnostic_msgs.msg import DiagnosticArray
 from geometry_msgs.msg import Twist, TwistStamped
-from harness import node_command, values_of
-from lifecycle_msgs.msg import Transition
-from lifecycle_msgs.srv import ChangeState
-from rclpy.qos import qos_profile_sensor_data
-from robot_files import BLOCKED, FLOAT, TWIST, write_robot
+from robot_files import BLOCKED, FLOAT, TWIST
 from rosgraph_msgs.msg import Clock
-from sensor_msgs.msg import JointState, LaserScan
+from sensor_msgs.msg import JointState
 from std_msgs.msg import Bool, Float64, Int16MultiArray
 from std_srvs.srv import Trigger
 
 from clrl_ros.nodes.startup.environment import REFUSED
-from clrl_ros.nodes.topics.messages import LATCHED, RELIABLE, stamped, status
-
-
-class Rig:
-    """A best-effort lidar, a base that records its commands, and a learner that drives on."""
-
-    def __init__(self, ros, base=Twist, parameters=None, program=None, **sections):
-        self.ros, node = ros, ros.node
-        self.distance, self.stamp, self.answers = 2.0, None, True
-        self.observations = []
-        self.commands = ros.listen('cmd_vel', base)
-        self.reports = ros.listen('/diagnostics', DiagnosticArray)
-        self._scans = node.create_publisher(LaserScan, 'scan', qos_profile_sensor_data)
-        self._actions = node.create_publisher(DiagnosticArray, 'action', RELIABLE)
-        node.create_subscription(DiagnosticArray, 'observation', self._answer, RELIABLE)
-        node.create_timer(0.03, self._scan)
-        path = write_robot(ros.folder, **{'period': 0.1, 'timeout': 0.8, **sections})
-        command = node_command('robot_bridge', robot=path, **parameters or {'autostart': True})
-        if program:
-            command[1:3] = ['-c', program]
-        self.bridge = ros.run(*command)
-
-    def _scan(self):
-        if self.distance is not None:
-            scan = LaserScan(angle_min=-0.1, angle_increment=0.1, range_max=5.0)
-            scan.ranges = [self.distance] * 3
-            scan.header.stamp = self.stamp or self.ros.node.get_clock().now().to_msg()
-            self._scans.publish(scan)
-
-    def _answer(self, message):
-        values = values_of(message)
-        if values not in self.observations[-1:]:
-            self.observations.append(values)
-        if self.answers:
-            answer = {'run': values['run'], 'step': values['step'], 'action': 'forward'}
-            self._actions.publish(stamped(self.ros.node, status('action', answer)))
-
-    def is_moving(self):
-        return (
-            bool(self.commands)
-            and getattr(self.commands[-1], 'twist', self.commands[-1]) != Twist()
-        )
-
-    def drive(self, steps=2):
-        """Wait until the robot has taken more steps and is moving; return their observations."""
-        seen = len(self.observations)
-        self.ros.wait_until(
-            lambda: (
-                sum('applied' in o for o in self.observations[seen:]) >= steps and self.is_moving()
-            )
-        )
-        return self.observations[seen:]
-
-    def stands(self, reason):
-        """Wait until /diagnostics gives this reason and the stop is on the wire."""
-        self.reports.clear()
-        self.ros.wait_until(
-            lambda: (
-                any(reason in report.status[0].message for report in self.reports)
-                and not self.is_moving()
-            )
-        )
-
-    def change_state(self, transition):
-        request = Transition(id=getattr(Transition, f'TRANSITION_{transition}'))
-        return self.ros.call('robot_bridge/change_state', ChangeState, transition=request).success
+from clrl_ros.nodes.topics.messages import LATCHED, RELIABLE
 
 
 def test_commands_flow_only_while_the_bridge_is_active(ros):
@@ -116,23 +47,6 @@ def test_each_fault_stops_the_robot_says_why_and_breaks_the_chain_of_steps(ros):
         setattr(rig, name, healthy)
         rig.drive()
         assert 'applied' not in rig.observations[seen], reason
-
-
-def test_an_emergency_stop_of_any_qos_holds_until_it_is_released(ros):
-    button = ros.node.create_publisher(Bool, 'emergency_stop', LATCHED)
-    button.publish(Bool(data=True))
-    rig = Rig(ros)
-    for qos in (None, RELIABLE, qos_profile_sensor_data):
-        if qos:
-            button = ros.publisher('emergency_stop', Bool, qos)
-            pressing = ros.node.create_timer(0.05, lambda b=button: b.publish(Bool(data=True)))
-        rig.stands('emergency stop')
-        if qos:
-            pressing.cancel()
-        ros.spin_for(0.3)
-        assert not rig.is_moving()
-        button.publish(Bool(data=False))
-        assert 'applied' not in rig.drive()[0]
 
 
 @pytest.mark.parametrize('number', [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
@@ -184,7 +98,7 @@ def stamped_sections():
 def test_a_base_of_the_other_twist_type_is_named_with_the_line_to_change(ros, base, sections):
     rig = Rig(ros, base, **sections)
     rig.stands('robot.yaml, line')
-    text = rig.reports[-1].status[0].message
+    text = next(r.status[0].message for r in rig.reports if 'yaml' in r.status[0].message)
     assert f'{TWIST}Stamped' in text and f'{TWIST}' in text.replace(f'{TWIST}Stamped', '')
     assert 'actions.forward.type' in text
 

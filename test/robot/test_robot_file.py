@@ -7,7 +7,7 @@ import pytest
 import yaml
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from robot_files import BLOCKED, FLOAT, ROVER, TWIST, message, write_robot
+from robot_files import BLOCKED, FLOAT, LEGS, PATH, ROVER, TWIST, message, write_robot
 
 from clrl_ros import limits
 from clrl_ros.errors import InputError
@@ -19,7 +19,8 @@ from clrl_ros.share import config_file
 
 ODOM = {'topic': 'odom', 'type': 'nav_msgs/msg/Odometry'}
 SPEED = {**ODOM, 'field': 'twist.twist.linear.x'}
-PATH = 'trajectory_msgs/msg/JointTrajectory'
+SAY = {'topic': 'say', 'type': 'std_msgs/msg/String', 'message': {'data': 'hello'}}
+WHEELS = {'topic': 'wheels', 'type': f'{FLOAT}MultiArray', 'message': {'data': [1, 1]}}
 
 
 @pytest.fixture(scope='module')
@@ -46,6 +47,19 @@ MISTAKES = [
     ({'stop': None}, "missing key 'stop'"),
     ({'stop': []}, 'stop: needs at least one command'),
     ({'stop': twist({}, 'cmdvel')}, 'stop: has no command for cmd_vel'),
+    ({'actions': {'go': {**twist({}, 'brush'), 'repeat': False}}}, 'no command for brush'),
+    ({'actions': {'go': SAY}}, '`needs_no_stop: [say]`'),
+    ({'needs_no_stop': 'cmdvel'}, "unknown topic of an action 'cmdvel'"),
+    ({'stop': twist({'linear': {'x': 0.1}})}, 'is 0 in every field'),
+    ({'stop': {'topic': 'cmd_vel'}}, "missing key 'message'"),
+    ({'stop': {'topic': 'cmd_vel', 'hold': 'joints'}}, 'stop.hold: goes with a topic on which'),
+    ({'actions': {'go': LEGS}, 'stop': {**LEGS, 'message': {}}}, '`hold: joint_states`'),
+    ({'actions': {'go': {**LEGS, 'message': {}}}, 'stop': LEGS}, 'needs joint_names and points'),
+    ({'actions': {'go': WHEELS}, 'stop': {**WHEELS, 'message': {}}}, 'a value for each joint'),
+    (feature(BLOCKED, sector=[-5, 5]), 'goes past a whole turn'),
+    (feature(ODOM, angle='roll', bins=[-40, 40]), 'bins[0]: a roll is within ±3.14'),
+    (feature(ODOM, angle='pitch', above=2), 'and 2 degrees are 0.0349'),
+    (feature(ODOM, angle='yaw', below=1, hysteresis=5), 'hysteresis: a yaw is within'),
     ({'period': 0}, 'period: 0 is less than'),
     ({'period': float('nan')}, 'period: expected a finite number'),
     ({'timeout': 0.1}, 'timeout: must be longer than the period'),
@@ -94,6 +108,22 @@ MISTAKES = [
 def test_a_mistake_is_refused_with_its_place_and_the_choices(tmp_path, types, sections, text):
     with pytest.raises(InputError, match=rf'robot\.yaml.*{re.escape(text)}'):
         load_robot(write_robot(tmp_path, **sections), types)
+
+
+def test_a_file_may_say_that_a_topic_needs_no_stop(tmp_path):
+    robot = load_robot(write_robot(tmp_path, actions={'greet': SAY}, needs_no_stop='say'))
+    assert [command.topic for command in robot.actions.stop] == ['cmd_vel']
+
+
+@pytest.mark.parametrize('name', ['01', '+1', '0x1', '0_1'])
+def test_a_name_that_looks_like_a_number_keeps_its_spelling(tmp_path, name):
+    path = write_robot(tmp_path, actions={'1': twist({}), 'other': twist({})})
+    text = path.read_text() + f'guards: [{{feature: front.blocked, forbid: [{name}]}}]'
+    path.write_text(text)
+    with pytest.raises(InputError, match=re.escape(f"unknown action '{name}'")):
+        load_robot(path)
+    path.write_text(text.replace('other:', f'{name}:'))
+    assert load_robot(path).actions.guards[0].forbidden.tolist() == [False, True]
 
 
 def test_a_duplicate_key_is_a_mistake(tmp_path):

@@ -161,6 +161,31 @@ def test_a_hold_stops_at_once_and_until_it_is_released(start):
     assert bench.run(1).applied(seen)[:2] == [None, 0]
 
 
+def test_a_topic_is_left_to_another_publisher_and_then_taken_back_with_the_stop(start):
+    bench = start()
+    sent, seen = len(bench.sent), len(bench.asked)
+    for _ in range(5):
+        bench.supervisor.yield_topic('cmd_vel', was_overwritten=False)
+        bench.run(1)
+    assert (bench.sent[sent:], bench.asked[seen:]) == ([], [])
+    assert 'another publisher commands cmd_vel' in bench.supervisor.standing
+    assert bench.run(2).moving and not bench.sent[sent][1]
+    assert bench.applied(seen)[:2] == [None, 0]
+
+
+def test_a_command_that_overwrote_that_of_another_does_not_stay_in_force(start):
+    bench = start()
+    bench.supervisor.yield_topic('cmd_vel', was_overwritten=True)
+    assert not bench.moving
+
+
+def test_an_emergency_stop_goes_to_a_topic_that_was_left_to_another(start):
+    bench = start()
+    bench.supervisor.yield_topic('cmd_vel', was_overwritten=False)
+    bench.supervisor.hold('emergency', 'emergency stop', overrides=True)
+    assert not bench.moving
+
+
 def test_deactivation_stops_and_then_leaves_the_topic_to_others(start):
     bench = start()
     bench.supervisor.deactivate()

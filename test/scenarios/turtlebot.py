@@ -18,19 +18,19 @@ from clrl_ros.share import config_file
 
 LAUNCH_FILE = 'robot.launch.py'
 FILE = config_file('turtlebot3.yaml')
-BRIDGE = {'robot': FILE, 'autostart': True, 'use_sim_time': True}
+BRIDGE = {'robot': FILE, 'use_sim_time': True}
 TRAINING_STEPS, TEST_STEPS = 700, 300
 _TICK = 201_000_000  # ns
 
 
 def arguments(folder):
-    return {'namespace': 'burger', 'run_folder': folder / 'run', **BRIDGE}
+    return {'namespace': 'burger', 'run_folder': folder / 'run', 'clrl_autostart': True, **BRIDGE}
 
 
 def nodes(folder):
     return {
         'learner': {'namespace': 'burger', 'run_folder': folder / 'run'},
-        'robot_bridge': {'namespace': 'burger', **BRIDGE},
+        'robot_bridge': {'namespace': 'burger', 'autostart': True, **BRIDGE},
     }
 
 

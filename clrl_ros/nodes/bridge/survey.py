@@ -5,10 +5,10 @@ from typing import Any
 
 from rclpy.node import Node
 
-from clrl_ros.nodes.bridge.topics import subscribe_to_sensor, type_faults
+from clrl_ros.nodes.bridge.topics import subscribe_to_sensor, subscribe_to_transforms, type_faults
 from clrl_ros.nodes.startup.process import steady_timer
+from clrl_ros.robot.message_types import stamp_of
 from clrl_ros.robot.sensing.survey import Survey
-from clrl_ros.robot.task import stamp_of
 
 _GRAPH_PERIOD = 0.5
 
@@ -22,6 +22,8 @@ class SurveyNode(Node):
         self._skews: dict[str, float] = {}
         for topic in survey.senses.sensors:
             subscribe_to_sensor(self, survey.senses, topic, self._receive)
+        if survey.senses.scans:
+            subscribe_to_transforms(self, survey.frames)
         steady_timer(self, _GRAPH_PERIOD, self._check)
 
     def _receive(self, topic: str, message: Any) -> None:

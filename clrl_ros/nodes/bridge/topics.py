@@ -1,26 +1,38 @@
-"""A robot file's topics on ROS: subscriptions that any publisher reaches, and commands."""
+"""A robot file's inputs on ROS: subscriptions that any publisher reaches."""
 
-import time
 from collections import deque
 from collections.abc import Callable, Iterable
 from functools import wraps
 from typing import Any
 
-from rclpy.duration import Duration
 from rclpy.event_handler import SubscriptionEventCallbacks
 from rclpy.node import Node
 from rclpy.qos import QoSProfile, ReliabilityPolicy
 
-from clrl_ros.nodes.topics.messages import LATCHED, RELIABLE
-from clrl_ros.robot.file.actions import Actions, Command, Commands
+from clrl_ros.errors import InputError
+from clrl_ros.nodes.startup.process import steady_timer
+from clrl_ros.nodes.topics.messages import BEST_EFFORT, EVERY_LATCHED, RELIABLE
 from clrl_ros.robot.file.robot_file import Senses
 from clrl_ros.robot.file.source import wrong_type
-from clrl_ros.robot.message_types import build_message, installed_class
+from clrl_ros.robot.message_types import installed_class
+from clrl_ros.robot.sensing.frames import MOVING_TOPICS, STATIC_TOPICS, Frames
 
-_SENSOR = QoSProfile(depth=10, reliability=ReliabilityPolicy.BEST_EFFORT)
-_UNRELIABLE = QoSProfile(depth=RELIABLE.depth, reliability=ReliabilityPolicy.BEST_EFFORT)
-_LAST_STOPS, _LAST_STOP_GAP = 3, 0.02  # for subscribers that acknowledge nothing
-_ACKNOWLEDGEMENT = Duration(seconds=0.5)
+SENSOR = QoSProfile(depth=10, reliability=ReliabilityPolicy.BEST_EFFORT)
+_TF_PERIOD = 0.1
+
+
+def subscribe_with_info(
+    node: Node, kind: Any, topic: str, take: Callable[[Any, dict[str, Any]], None], qos: QoSProfile
+) -> None:
+    """Get each message with what the middleware knows of it. No mismatch of QoS is logged."""
+
+    # rclpy gives the info to a signature with two arguments; its EventsExecutor passes one pair.
+    @wraps(take)
+    def callback(*arguments: Any) -> None:
+        take(*(arguments if len(arguments) == 2 else arguments[0]))
+
+    quiet = SubscriptionEventCallbacks(use_default_callbacks=False)
+    node.create_subscription(kind, topic, callback, qos, event_callbacks=quiet)
 
 
 def subscribe_to_all(
@@ -42,14 +54,8 @@ def subscribe_to_all(
                 seen.discard(order.popleft())
             receive(message, info['source_timestamp'])
 
-    # rclpy gives the info to a signature with two arguments; its EventsExecutor passes one pair.
-    @wraps(take)
-    def callback(*arguments: Any) -> None:
-        take(*(arguments if len(arguments) == 2 else arguments[0]))
-
-    for qos in [RELIABLE, _UNRELIABLE, *[LATCHED] * latched]:
-        quiet = SubscriptionEventCallbacks(use_default_callbacks=False)
-        node.create_subscription(kind, topic, callback, qos, event_callbacks=quiet)
+    for qos in [RELIABLE, BEST_EFFORT, *[EVERY_LATCHED] * latched]:
+        subscribe_with_info(node, kind, topic, take, qos)
 
 
 def subscribe_to_sensor(
@@ -68,7 +74,7 @@ def subscribe_to_sensor(
     if senses.sensors[topic].latched:
         subscribe_to_all(node, kind, topic, take_newest, latched=True)
     else:
-        node.create_subscription(kind, topic, lambda message: receive(topic, message), _SENSOR)
+        node.create_subscription(kind, topic, lambda message: receive(topic, message), SENSOR)
 
 
 def type_faults(
@@ -84,41 +90,33 @@ def type_faults(
     return faults
 
 
-class CommandPublishers:
-    """Publishes commands. One that has a header carries the present time."""
+def subscribe_to_transforms(node: Node, frames: Frames) -> None:
+    """Keep `frames` up to date, and tell it whether anything publishes transforms."""
+    static, moving = (set(map(node.resolve_topic_name, t)) for t in (STATIC_TOPICS, MOVING_TOPICS))
+    remark = 'tf is published'
 
-    def __init__(self, node: Node, actions: Actions) -> None:
-        self._clock, self._stop = node.get_clock(), actions.stop
-        types = {c.topic: c.type for commands in (*actions.commands, self._stop) for c in commands}
-        self.publishers = {
-            topic: node.create_publisher(installed_class(name), topic, 10)
-            for topic, name in types.items()
-        }
-        self._built: dict[int, Any] = {}
+    def add(message: Any) -> None:
+        frames.add(message, is_static=False)
 
-    def send(self, commands: Commands) -> None:
-        """Publish these commands now."""
-        for command in commands:
-            self.publishers[command.topic].publish(self._message(command))
+    def add_static(message: Any) -> None:
+        frames.add(message, is_static=True)
 
-    def stop_for_good(self) -> None:
-        """Publish the stop, and see that it arrives before the process ends."""
-        self.send(self._stop)
-        for _ in range(_LAST_STOPS - 1):
-            time.sleep(_LAST_STOP_GAP)
-            self.send(tuple(command for command in self._stop if command.repeat))
-        for publisher in self.publishers.values():
-            publisher.wait_for_all_acked(_ACKNOWLEDGEMENT)
+    try:
+        kind = installed_class('tf2_msgs/msg/TFMessage')
+    except InputError:
+        remark += ', but tf2_msgs is not installed to read it'
+    else:
+        for topic in static | moving:
+            qos = EVERY_LATCHED if topic in static else BEST_EFFORT
+            node.create_subscription(kind, topic, add_static if topic in static else add, qos)
 
-    def unheard(self) -> list[str]:
-        """The topics that nothing subscribes to."""
-        return [p.topic_name for p in self.publishers.values() if not p.get_subscription_count()]
+    def look() -> None:
+        if any(map(node.count_publishers, static | moving)):
+            frames.awaited = remark
 
-    def _message(self, command: Command) -> Any:
-        if id(command) not in self._built:
-            self._built[id(command)] = build_message(command.type, command.message)
-        message = self._built[id(command)]
-        header = getattr(message, 'header', None)
-        if hasattr(header, 'stamp') and 'stamp' not in command.message.get('header', {}):
-            message.header.stamp = self._clock.now().to_msg()
-        return message
+    steady_timer(node, _TF_PERIOD, look)
+
+
+def node_of(endpoint: Any) -> str:
+    """The full name of the node of a publisher or subscriber in the graph."""
+    return f'{endpoint.node_namespace.rstrip("/")}/{endpoint.node_name}'

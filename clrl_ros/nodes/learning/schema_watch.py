@@ -3,18 +3,14 @@
 from collections.abc import Callable
 
 from rclpy.node import Node
-from rclpy.qos import QoSProfile
 from rclpy.subscription import Subscription
 from std_msgs.msg import String
 
 from clrl_ros.errors import InputError
 from clrl_ros.nodes.startup.process import steady_timer
-from clrl_ros.nodes.topics.messages import LATCHED
+from clrl_ros.nodes.topics.messages import EVERY_LATCHED
 from clrl_ros.protocol.observation import parse_schema
 from clrl_ros.protocol.schema import Schema
-
-# Deep enough to see the schema of each of several worlds.
-_QOS = QoSProfile(depth=16, reliability=LATCHED.reliability, durability=LATCHED.durability)
 
 
 class SchemaWatch:
@@ -37,7 +33,7 @@ class SchemaWatch:
         steady_timer(node, 0.25, self._look_again)
 
     def _subscribe(self) -> Subscription:
-        return self._node.create_subscription(String, 'schema', self._receive, _QOS)
+        return self._node.create_subscription(String, 'schema', self._receive, EVERY_LATCHED)
 
     def _receive(self, message: String) -> None:
         try:

@@ -6,8 +6,10 @@ from typing import Any
 
 from clrl_ros.nodes.hexapod_sim import HexapodSim
 from clrl_ros.nodes.robot_bridge import RobotBridge
+from clrl_ros.nodes.scenes.remote_control import RemoteControl
 from clrl_ros.nodes.scenes.scene import Scene
-from clrl_ros.nodes.simulation.hexapod_system import OWN_CLOCK, SPEED, node_parameters
+from clrl_ros.nodes.simulation.hexapod_system import SPEED, node_parameters, simulation_remappings
+from clrl_ros.nodes.startup.environment import remapping_rules
 from clrl_ros.nodes.startup.parameters import overrides
 from clrl_ros.nodes.startup.process import Process
 from clrl_ros.settings import Settings, setting
@@ -31,15 +33,18 @@ class HexapodScene(Scene):
     def start(self, process: Process, seed: int, pace: Mapping[str, Any]) -> None:
         """Add the nodes to the process."""
         parameters = node_parameters(self.task.name)
-        remapping = ['--ros-args', '-r', ':='.join(OWN_CLOCK)]
+        rules = simulation_remappings(parameters['robot_bridge']['robot'])
+        remapping = ['--ros-args', *remapping_rules(rules)]
         own = {'seed': seed, **SpeedSettings(**pace).as_dict(), **self.task.settings}
         given = overrides(**parameters['hexapod_sim'], **own)
         self._simulator = HexapodSim(parameter_overrides=given, cli_args=remapping)
         process.add(self._simulator)
+        self._control = RemoteControl()
+        process.add(self._control)
         given = overrides(**parameters['robot_bridge'])
         process.add(RobotBridge(parameter_overrides=given, cli_args=remapping))
 
     def render(self) -> str:
         """Draw the legs for the gait, and the arena for the chase."""
         draw = sketch.legs if self.task.name == 'hexapod_gait' else sketch.arena
-        return draw(self._simulator.simulation)
+        return f'{draw(self._simulator.simulation)}\n{self._control.render()}'

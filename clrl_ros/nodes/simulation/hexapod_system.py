@@ -12,8 +12,6 @@ from clrl_ros.worlds.legged.settings import HexapodSettings
 
 SPEED = Declaration(1.0, 'Simulated seconds for each real second.', 0.1, 20)
 HEXAPOD_TASKS = tasks_of('hexapod_sim')
-OWN_CLOCK = ('/clock', 'clock')
-"""A remapping that moves the clock into the namespace, so that simulations can run side by side."""
 
 
 @dataclass(frozen=True)
@@ -34,3 +32,28 @@ def node_parameters(task: str) -> dict[str, dict[str, Any]]:
         'hexapod_sim': {'balls': task == 'hexapod_chase'},
         'robot_bridge': {'robot': robot, 'autostart': True, 'use_sim_time': True},
     }
+
+
+def simulation_remappings(robot_file: str) -> list[tuple[str, str]]:
+    """Rules for the simulator and its bridge that move all of the robot's names below `sim/`.
+
+    So no command, reading, reset or clock of theirs reaches a real robot, whatever carries ROS.
+    """
+    from clrl_ros.robot.file.robot_file import ResetService, load_robot
+    from clrl_ros.worlds.legged.sensors import SENSORS
+
+    robot = load_robot(robot_file)
+    names = [
+        '/clock',
+        'cmd_vel',
+        'joint_trajectory',
+        'reset',
+        '/tf',
+        '/tf_static',
+        'tf',
+        'tf_static',
+    ]
+    names += [*SENSORS, *(robot.topics.keys() - {robot.emergency_stop})]
+    if isinstance(robot.episode.reset, ResetService):
+        names.append(robot.episode.reset.name)
+    return [(name, f'sim/{name.lstrip("~/")}') for name in dict.fromkeys(names)]

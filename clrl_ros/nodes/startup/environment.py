@@ -1,6 +1,9 @@
 """What nodes and launch files agree on before ROS starts."""
 
+import json
 import os
+from collections.abc import Iterable, Mapping
+from typing import Any
 
 REFUSED = 2
 """The exit code of a node that was given bad input, which a restart would not cure."""
@@ -15,3 +18,14 @@ def simulation_range() -> str:
     if not chosen or (chosen == 'SUBNET' and 'ROS_DISTRO' in os.environ):
         return 'LOCALHOST'
     return chosen
+
+
+def parameter_rules(values: Mapping[str, Any]) -> list[str]:
+    """The words after `--ros-args` that give a node these parameters."""
+    rules = (f'{name}:={json.dumps(value, ensure_ascii=False)}' for name, value in values.items())
+    return [word for rule in rules for word in ('-p', rule)]
+
+
+def remapping_rules(pairs: Iterable[tuple[str, str]]) -> list[str]:
+    """The words after `--ros-args` that replace each first name by the second."""
+    return [word for pair in pairs for word in ('-r', ':='.join(pair))]

@@ -44,12 +44,25 @@ def declare_settings(node: Node, kind: type[S], writable: Collection[str] = ()) 
     return settings
 
 
-def warn_of_unknown_parameters(node: Node) -> None:
-    """Name likely typos. They are not refused, since a `/**` section serves other nodes too."""
+def refuse_unknown_parameters(node: Node) -> None:
+    """Refuse what the node has not declared, unless a `/**` section holds it for another node."""
     declared = sorted(node.get_parameters_by_prefix(''))
     for name in _given(node):
-        if name not in declared:
-            node.get_logger().warning(f'ignoring {unknown("parameter", name, declared)}')
+        if name not in declared and not _is_for_another(node, name):
+            raise unknown('parameter', name, declared, f'the settings of {node.get_name()}')
+
+
+def _is_for_another(node: Node, name: str) -> bool:
+    from clrl_ros.nodes.startup.parameter_file import parameter_files, read_sections
+    from clrl_ros.nodes.startup.parameter_names import parameter_names  # Imports every task.
+
+    sections = [
+        section
+        for path in parameter_files(sys.argv)
+        for section in read_sections(path)
+        if name in section.values and section.matches(node.get_fully_qualified_name())
+    ]
+    return bool(sections) and all(s.is_shared for s in sections) and name in parameter_names()
 
 
 def _given(node: Node) -> dict[str, Parameter]:

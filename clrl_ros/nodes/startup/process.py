@@ -10,7 +10,6 @@ import signal
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
-from itertools import pairwise
 from typing import Any
 
 import rclpy
@@ -22,7 +21,9 @@ from rclpy.signals import SignalHandlerOptions
 from rclpy.timer import Timer
 
 from clrl_ros.errors import InputError
+from clrl_ros.nodes.startup.child import when_parent_ends
 from clrl_ros.nodes.startup.environment import DISCOVERY_RANGE, REFUSED, simulation_range
+from clrl_ros.nodes.startup.output import never_blocking
 
 _SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 # Python handles a signal only between waits, so this bounds the time to react to one.
@@ -64,7 +65,9 @@ class NodeWithCleanup(Node):
 class Process:
     """The nodes of one process, on one thread."""
 
-    def __init__(self, cleanup: ExitStack) -> None:
+    def __init__(self, cleanup: ExitStack, arguments: Sequence[str]) -> None:
+        self.arguments = arguments
+        """What ROS was started with, if not with the program's own arguments."""
         self._cleanup = cleanup
         self._executor = EventsExecutor()
 
@@ -117,24 +120,35 @@ def ros_process(simulation: bool, arguments: list[str] | None = None) -> Iterato
             cause = re.sub(r', at \S+:\d+', '', str(error))  # Places in ROS's own source.
             raise InputError(f'cannot start ROS: {cause}') from error
         cleanup.callback(rclpy.shutdown)
-        yield Process(cleanup)
+        yield Process(cleanup, arguments or [])
 
 
 def _check_parameter_files(arguments: Sequence[str]) -> None:
     """Name what is wrong with a file's YAML, of which ROS says only that it does not parse."""
+    from clrl_ros.nodes.startup.parameter_file import parameter_files
     from clrl_ros.yaml_file import read_yaml
 
-    for flag, path in pairwise(arguments):
-        if flag == '--params-file':
-            read_yaml(path, None)
+    for path in parameter_files(arguments):
+        read_yaml(path, None)
 
 
-def run_node(make_node: Callable[[], Node], simulation: bool = False) -> int:
-    """Be the `main` of a node's executable, and return its exit code."""
+def run_node(
+    make_node: Callable[[], Node], simulation: bool = False, in_control: bool = False
+) -> int:
+    """Be the `main` of a node's executable, and return its exit code.
+
+    A node that is `in_control` of a robot waits for no terminal, and writes no log file.
+    """
     try:
-        with ros_process(simulation) as process:
-            process.add(make_node())
-            process.spin()
+        with ExitStack() as streams:
+            if in_control:
+                sys.argv += ['--ros-args', '--disable-external-lib-logs']
+                streams.enter_context(never_blocking(1))
+                streams.enter_context(never_blocking(2))
+            with ros_process(simulation) as process:
+                when_parent_ends(request_exit)
+                process.add(make_node())
+                process.spin()
     except (InputError, OSError) as error:
         print(f'[ERROR] {error}', file=sys.stderr)
         return REFUSED

@@ -1,10 +1,12 @@
-"""The parameters of the `learner` and `grid_world` nodes, which launch files declare too."""
+"""The parameters of the nodes, which launch files declare too."""
 
 from dataclasses import dataclass
 
 from clrl_ros.learning.algorithms import ALGORITHMS, DEFAULT_ALGORITHM
 from clrl_ros.learning.learner import SEED
 from clrl_ros.settings import Settings, setting
+
+_AUTOSTART = 'Configure and activate the bridge at once, so that the robot may move.'
 
 
 @dataclass(frozen=True)
@@ -38,3 +40,19 @@ class WorldNodeSettings(PaceSettings):
 
     task: str = setting('chase', 'The simulated task, as `clrl train` names it.')
     seed: int = setting(0, SEED.description, SEED.low, SEED.high)
+
+
+@dataclass(frozen=True)
+class BridgeSettings(Settings):
+    """The parameters of `robot_bridge`."""
+
+    robot: str = setting('', 'The path of the robot file.')
+    autostart: bool = setting(False, _AUTOSTART)
+
+
+@dataclass(frozen=True)
+class StartSettings(Settings):
+    """What a launch file or `clrl run` passes on to the bridge besides the robot file."""
+
+    autostart: bool = setting(False, _AUTOSTART)
+    use_sim_time: bool = setting(False, "Time the steps by /clock, a simulator's clock.")

@@ -10,6 +10,11 @@ RELIABLE = QoSProfile(depth=1000, reliability=ReliabilityPolicy.RELIABLE)
 LATCHED = QoSProfile(
     depth=1, reliability=ReliabilityPolicy.RELIABLE, durability=DurabilityPolicy.TRANSIENT_LOCAL
 )
+BEST_EFFORT = QoSProfile(depth=RELIABLE.depth, reliability=ReliabilityPolicy.BEST_EFFORT)
+EVERY_LATCHED = QoSProfile(
+    depth=100, reliability=LATCHED.reliability, durability=LATCHED.durability
+)
+"""For a subscriber: deep enough for the last message of each of several publishers."""
 
 
 def status(name: str, values: Mapping[str, str]) -> DiagnosticStatus:

@@ -9,7 +9,8 @@ from clrl_ros.errors import InputError
 from clrl_ros.protocol.transition import Outcome, Transition
 from clrl_ros.robot.bags.bag import Bag
 from clrl_ros.robot.bags.command_match import STOP, CommandMatcher
-from clrl_ros.robot.control.watchdog import Watchdog
+from clrl_ros.robot.bags.transforms import placed_messages
+from clrl_ros.robot.control.timeouts import Timeouts
 from clrl_ros.robot.file.robot_file import Robot
 from clrl_ros.robot.sensing.survey import bag_faults
 from clrl_ros.robot.task import RobotTask
@@ -33,7 +34,7 @@ class Demonstration:
             self._topics.add(robot.emergency_stop)
         self._matcher = CommandMatcher(robot.actions)
         self._task = RobotTask(robot)
-        self._watchdog = Watchdog(robot, 0.0, 0.0)
+        self._timeouts = Timeouts(robot, 0.0, 0.0)
         self._command: int | None = None
         self._command_until = self._began = -math.inf
         self._start: Outcome | None = None
@@ -43,14 +44,15 @@ class Demonstration:
 
     def __iter__(self) -> Iterator[Transition]:
         clock, before, cause = None, 0.0, None
-        for topic, message, time in self._bag.messages({*self._topics, _CLOCK}):
+        frames = self._task.frames if self._robot.scans else None
+        for topic, message, time in placed_messages(self._bag, {*self._topics, _CLOCK}, frames):
             if topic == _CLOCK:
                 clock = message.clock.sec + message.clock.nanosec * 1e-9
                 continue
             now = time if clock is None else clock
             if cause:
                 self.skipped[cause] += time - before
-            if self._watchdog.jump(now, time):
+            if self._timeouts.jump(now, time):
                 self._task.restart(-math.inf)
             is_over = self._take(topic, message, now, time)
             if self._task.action is not None and (step := self._end_step(now, time, is_over)):
@@ -62,7 +64,7 @@ class Demonstration:
         if topic == self._robot.emergency_stop:
             self._emergency = bool(message.data)
         if self._task.receive(topic, message, now):
-            self._watchdog.heard(topic, time)
+            self._timeouts.heard(topic, time)
         elif topic in self._task.refused:
             self._skewed[topic] = 'its stamps are far from the times in the bag'
         if topic not in self._repeats:
@@ -77,7 +79,7 @@ class Demonstration:
     def _problem(self, now: float, time: float) -> str | None:
         if self._emergency:
             return 'emergency stop'
-        if silence := self._watchdog.silence(time, self._skewed):
+        if silence := self._timeouts.silence(time, self._skewed):
             return silence
         if self._task.unknown():
             return 'a feature or reward is unknown'

@@ -1,6 +1,6 @@
 """When a robot may move, when it is observed, and why it stands.
 
-Steps are timed on the robot's clock, which may be simulated. Watchdogs run on the steady clock,
+Steps are timed on the robot's clock, which may be simulated. Time-outs run on the steady clock,
 so they fire even when that one stands still.
 """
 
@@ -12,8 +12,8 @@ import numpy as np
 
 from clrl_ros.errors import listed
 from clrl_ros.protocol.transition import Outcome
-from clrl_ros.robot.control.watchdog import Watchdog
-from clrl_ros.robot.file.actions import Commands
+from clrl_ros.robot.control.timeouts import Timeouts
+from clrl_ros.robot.file.commands import Commands
 from clrl_ros.robot.file.robot_file import ResetService, Robot
 from clrl_ros.robot.task import RobotTask
 
@@ -21,7 +21,8 @@ _SHORTEST_WAIT = 0.15  # s for an answer, when slow sensors have used up the ste
 _SLACK = 0.02  # s of the learner's latency that a step makes up for
 _LAST_REWARDS = 0.05  # s for which an episode's last step waits for reward messages
 _LAST_STOPS = 0.25  # s for which the stop is repeated after deactivation
-_INACTIVE = 'not activated; activate it, or start it with autostart'
+_YIELD = 2.0  # s for which a topic is left to another publisher; `ros2 topic pub` sends at 1 Hz
+_INACTIVE = 'not activated; activate it, or use autostart (in a launch, clrl_autostart)'
 
 
 class Port(NamedTuple):
@@ -42,8 +43,11 @@ class Supervisor:
     def __init__(self, robot: Robot, port: Port) -> None:
         self._robot, self._port = robot, port
         self._task = RobotTask(robot)
-        self._watchdog = Watchdog(robot, port.now(), port.steady())
+        self._timeouts = Timeouts(robot, port.now(), port.steady())
+        self.frames = self._task.frames
         self._holds: dict[str, str] = {}
+        self._overriding: set[str] = set()
+        self._yielded: dict[str, float] = {}
         self._question: Outcome | None = None
         self._due = self._answer_by = self._applied_at = self._repeat_at = -math.inf
         self._silent_from = self._rewards_by = -math.inf
@@ -70,12 +74,12 @@ class Supervisor:
     @property
     def may_reset(self) -> bool:
         """Whether a reset is due and, since it may move the robot, nothing forbids motion."""
-        return self.awaits_reset and self.active and not self._holds
+        return self.awaits_reset and self.active and not (self._holds or self._yielded)
 
     def activate(self) -> None:
         """Allow motion, and start an episode."""
         self.active, self._silent_from = True, math.inf
-        self.next_episode()
+        self.next_episode(was_moved=False)
 
     def deactivate(self) -> None:
         """Stop the robot, then fall silent."""
@@ -85,17 +89,43 @@ class Supervisor:
             self._sent = None
             self._send()
 
-    def hold(self, cause: str, reason: str | None) -> None:
-        """Keep the robot standing for an outside cause, until its reason is set to None."""
+    def hold(self, cause: str, reason: str | None, overrides: bool = False) -> None:
+        """Keep the robot standing for an outside cause, until its reason is set to None.
+
+        If it `overrides`, the stop also goes to the topics that were left to another publisher.
+        """
         if reason is None:
             self._holds.pop(cause, None)
-        else:
+            self._overriding.discard(cause)
+        elif reason != self._holds.get(cause):
             self._holds[cause] = reason
+            if overrides and cause not in self._overriding:
+                self._overriding.add(cause)
+                self._sent = None
             self.tick()
 
-    def next_episode(self) -> None:
+    def stop_now(self) -> None:
+        """Send the stop for a hold that overrides, even if the bridge is not active."""
+        self._silent_from = max(self._silent_from, self._port.steady() + _LAST_STOPS)
+        self._sent = None
+        self.tick()
+
+    def yield_topic(self, topic: str, was_overwritten: bool) -> None:
+        """Someone else has commanded on a topic: drop the step, and leave the topic to them.
+
+        If a command of ours came after theirs, it must not stay in force, so the stop replaces it.
+        """
+        was_moving = self._task.action is not None
+        self._yielded[topic] = self._port.steady() + _YIELD
+        self.tick()
+        if was_moving and was_overwritten:
+            self._port.send(tuple(c for c in self._robot.actions.stop if c.topic == topic))
+
+    def next_episode(self, was_moved: bool = True) -> None:
         """The robot has been reset: start over, from readings taken after this moment."""
         self.awaits_reset = False
+        if was_moved:
+            self._task.forget_surroundings()
         if self.active:
             self._restart('starting an episode')
             self.needs_attention = False
@@ -105,7 +135,7 @@ class Supervisor:
         """Take in a message from a sensor or a reward topic."""
         now = self._follow_clocks()
         if self._task.receive(topic, message, now):
-            self._watchdog.heard(topic, self._port.steady())
+            self._timeouts.heard(topic, self._port.steady())
         self._advance(now)
 
     def answer(self, action: int) -> None:
@@ -125,17 +155,20 @@ class Supervisor:
         self._send()
 
     def tick(self) -> None:
-        """Run the watchdogs, end the step if its time has come, and repeat the commands."""
+        """Check the time-outs, end the step if its time has come, and repeat the commands."""
         self._advance(self._follow_clocks())
 
     def _follow_clocks(self) -> float:
         now = self._port.now()
-        went_back = now < self._watchdog.now
-        if (jump := self._watchdog.jump(now, self._port.steady())) and self.active:
+        went_back = now < self._timeouts.now
+        if (jump := self._timeouts.jump(now, self._port.steady())) and self.active:
             (self._restart if went_back else self._interrupt)(jump)
         return now
 
     def _advance(self, now: float) -> None:
+        for topic in [t for t, until in self._yielded.items() if self._port.steady() >= until]:
+            del self._yielded[topic]
+            self._sent = None  # The other's last command must not stay in force.
         if self.active:
             if problem := self._problem():
                 self._interrupt(problem)
@@ -150,9 +183,11 @@ class Supervisor:
     def _problem(self) -> str | None:
         if self._holds:
             return '; '.join(self._holds.values())
+        if self._yielded:
+            return f'another publisher commands {listed(self._yielded)}; yielding to it'
         if self.awaits_reset:
             return None
-        if silence := self._watchdog.silence(self._port.steady(), self._task.refused):
+        if silence := self._timeouts.silence(self._port.steady(), self._task.refused):
             return silence
         if self._task.action is None and self._task.awaited():
             return None  # what is unknown now may just not have been read yet
@@ -233,7 +268,10 @@ class Supervisor:
         commands, steady = self._task.commands, self._port.steady()
         is_new = commands is not self._sent
         if self.is_sending and (is_new or steady >= self._repeat_at):
-            self._port.send(commands if is_new else tuple(c for c in commands if c.repeat))
+            left = () if self._overriding else self._yielded
+            self._port.send(
+                tuple(c for c in commands if (is_new or c.repeat) and c.topic not in left)
+            )
             interval = 1 / self._robot.command_rate
             on_time = not is_new and steady < self._repeat_at + interval
             self._repeat_at = (self._repeat_at if on_time else steady) + interval

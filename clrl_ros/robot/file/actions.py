@@ -1,4 +1,4 @@
-"""Actions and the messages that they publish: the `actions`, `stop` and `guards` sections."""
+"""Actions and their parts: the `actions` and `guards` sections."""
 
 import math
 from collections.abc import Collection, Iterable
@@ -13,24 +13,14 @@ from clrl_ros import limits
 from clrl_ros.errors import InputError, listed, quoted
 from clrl_ros.protocol.names import action_of, parts_of, value_of, variable_of
 from clrl_ros.protocol.transition import Bits, Ints
+from clrl_ros.robot.file.commands import Command, Commands, read_command, read_stop
 from clrl_ros.robot.file.source import Source, items
 from clrl_ros.robot.message_types import Field, checked_message, leaves
+from clrl_ros.robot.trajectory import TRAJECTORY, check_not_empty
 from clrl_ros.yaml_file import Key
 
-# These carry a word or a signal, not a set point: each is sent whole, and none needs a stop.
+# These carry a word or a signal, not a set point: each is sent whole, and only when asked for.
 _SIGNALS = ('std_msgs/msg/String', 'std_msgs/msg/Empty')
-
-
-class Command(NamedTuple):
-    """A message to publish, as plain data that holds only the fields which the file sets."""
-
-    topic: str
-    type: str
-    message: dict[str, Any]
-    repeat: bool = True
-
-
-Commands = tuple[Command, ...]
 
 
 class Guard(NamedTuple):
@@ -62,18 +52,21 @@ class Actions:
 def read_actions(source: Source, features: Collection[str]) -> Actions:
     """Read the three sections. The actions are the plain ones, then the product of the parts."""
     entries = {
-        name: _read_commands(source, ('actions', name), entry)
+        name: tuple(read_command(source, *item) for item in items(('actions', name), entry))
         for name, entry in source.data['actions'].items()
     }
-    stop = _read_commands(source, ('stop',), source.data['stop'])
     driven = [command for commands in entries.values() for command in commands]
-    _require_stops(source, driven, stop)
+    stop = read_stop(source, driven)
     topics = {command.topic for command in driven if command.type not in _SIGNALS}
     choices = _combinations(source, entries)
     commands = []
     for choice in choices:
         with source.file.at('actions'):
             merged = _merge(choice, (command for name in choice for command in entries[name]))
+        with source.file.at('actions', action_of(choice)):
+            for command in merged:
+                if command.type == TRAJECTORY:
+                    check_not_empty(command.message)
         # A topic that this action leaves alone must not go on with the last action's command.
         idle = topics - {command.topic for command in merged}
         commands.append(merged + tuple(command for command in stop if command.topic in idle))
@@ -100,27 +93,6 @@ def action_mask(source: Source, key: Key, names: Any, actions: Actions) -> Bits:
     for place, name in items(key, names):
         mask[actions.containing[source.choice(place, 'action', name, actions.containing)]] = True
     return mask
-
-
-def _read_commands(source: Source, key: Key, entries: Any) -> Commands:
-    commands = []
-    for place, entry in items(key, entries):
-        name = source.topic_type(place, entry['topic'], entry)
-        message = checked_message(
-            source.file, (*place, 'message'), entry['message'], Field(name), source.types
-        )
-        commands.append(Command(entry['topic'], name, message, entry.get('repeat', True)))
-    return tuple(commands)
-
-
-def _require_stops(source: Source, driven: list[Command], stop: Commands) -> None:
-    if not stop:
-        raise source.file.error(('stop',), 'needs at least one command, which stops the robot')
-    streamed = {c.topic for c in driven if c.repeat and c.type not in _SIGNALS}
-    if missing := sorted(streamed - {command.topic for command in stop}):
-        raise source.file.error(
-            ('stop',), f'has no command for {listed(missing)}, on which actions publish'
-        )
 
 
 def _combinations(source: Source, entries: dict[str, Commands]) -> list[tuple[str, ...]]:

@@ -1,5 +1,6 @@
 """Read the `features` and `sensors` sections of a robot file."""
 
+import math
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 from itertools import pairwise
@@ -14,9 +15,10 @@ from clrl_ros.robot.file.measure_keys import read_measure
 from clrl_ros.robot.file.source import Source, items
 from clrl_ros.robot.message_types import checked_value
 from clrl_ros.robot.sensing.detectors import Detector, Test, above, below, between, bins, equals
-from clrl_ros.robot.sensing.measures import FieldValue, Measure
+from clrl_ros.robot.sensing.measures import ANGLES, Angle, FieldValue, Measure, SectorRange
 from clrl_ros.yaml_file import Key
 
+_ROUNDING = 0.06  # rad; 3.2 and 1.6 stand for pi and half of it
 _THRESHOLDS: dict[str, Any] = {'above': above, 'below': below, 'between': between, 'bins': bins}
 
 
@@ -29,6 +31,7 @@ class Sensor:
     latched: bool = False
     stamp: bool = True
     zero_is_clear: bool = False
+    nan_is_clear: bool = False
 
     @property
     def waits(self) -> bool:
@@ -47,6 +50,10 @@ def read_detectors(source: Source) -> list[Detector]:
         key = ('features', name)
         measure, base = read_measure(source, key, entry)
         measure, test = _read_test(source, key, entry, measure, base)
+        if isinstance(measure, Angle):
+            _refuse_degrees(source, key, entry, measure.angle)
+        if isinstance(measure, SectorRange):
+            measure = replace(measure, near=test.edges[0].rising)
         levels = _read_levels(source, name, entry)
         for feature in levels:
             if owners.setdefault(feature, name) != name:
@@ -92,6 +99,18 @@ def _read_test(
     return measure, _THRESHOLDS[kind](given, entry.get('hysteresis', 0.0))
 
 
+def _refuse_degrees(source: Source, key: Key, entry: dict[str, Any], angle: str) -> None:
+    largest = ANGLES[angle]
+    for name in (*TESTS, 'hysteresis'):
+        for place, value in items((*key, name), entry.get(name, [])):
+            if abs(value) > largest + _ROUNDING:
+                raise source.file.error(
+                    place,
+                    f'a {angle} is within ±{largest:.2f}, so it is never {value}; angles are in '
+                    f'radians, and {value} degrees are {math.radians(value):.3g}',
+                )
+
+
 def _read_equals(values: list[Any], measure: Measure, base: str | None) -> tuple[Measure, Test]:
     if not values:
         raise InputError('needs at least one value')
@@ -113,7 +132,7 @@ def _read_levels(source: Source, name: str, entry: dict[str, Any]) -> dict[str, 
     if value_of(name) is not None:
         raise source.file.error(key[:2], 'bins add =label to the name, so it cannot hold a =')
     count = len(entry['bins']) + 1
-    labels = entry.get('labels', range(count))
+    labels = [int(x) if isinstance(x, int) else x for x in entry.get('labels', range(count))]
     levels = {f'{name}={label}': level for level, label in enumerate(labels)}
     if not len(levels) == len(labels) == count:
         raise source.file.error(key, f'expected {count} different labels, one more than the edges')

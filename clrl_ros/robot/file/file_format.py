@@ -61,9 +61,8 @@ _FEATURE = _mapping(
     hysteresis={**NUMBER, 'minimum': 0},
     hidden=FLAG,
 )
-_COMMANDS = _one_or_list(
-    _mapping('topic', 'message', topic=TEXT, type=TEXT, message={'type': 'object'}, repeat=FLAG)
-)
+_COMMAND = {'topic': TEXT, 'type': TEXT, 'message': {'type': 'object'}, 'repeat': FLAG}
+_COMMANDS = _one_or_list(_mapping('topic', 'message', **_COMMAND))
 _REWARD = _mapping(
     feature=_NAME,
     action=_one_or_list(_NAME),
@@ -83,15 +82,23 @@ FILE_FORMAT = _mapping(
     timeout=_TIMEOUT,
     command_rate=_range(0.1, 1000),
     emergency_stop=TEXT,
+    frame={**TEXT, 'minLength': 1},
     context=_one_or_list(_NAME),
     sensors=_named(
         _mapping(
-            type=TEXT, timeout=_TIMEOUT, wait=FLAG, latched=FLAG, stamp=FLAG, zero_is_clear=FLAG
+            type=TEXT,
+            timeout=_TIMEOUT,
+            wait=FLAG,
+            latched=FLAG,
+            stamp=FLAG,
+            zero_is_clear=FLAG,
+            nan_is_clear=FLAG,
         )
     ),
     features=_named(_FEATURE),
     actions=_named(_COMMANDS),
-    stop=_COMMANDS,
+    stop=_one_or_list(_mapping('topic', **_COMMAND, hold=TEXT)),
+    needs_no_stop=_one_or_list(TEXT),
     guards=_list(_mapping('feature', 'forbid', feature=_NAME, forbid=_one_or_list(_NAME))),
     reward=_list(_REWARD),
     episode=_mapping(

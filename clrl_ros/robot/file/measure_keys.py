@@ -27,6 +27,7 @@ def read_measure(source: Source, key: Key, entry: dict[str, Any]) -> tuple[Measu
     kind = source.at_most_one(key, entry, 'sector', 'joint', 'angle')
     if kind == 'sector':
         source.at_most_one(key, entry, 'sector', 'field')
+        source.scans.add(entry['topic'])
         with source.file.at(*key, kind):
             return _sector(entry['sector'], message_type, fields), 'float64'
     default = {'joint': 'position', 'angle': _ORIENTATIONS.get(message_type, 'orientation')}
@@ -56,7 +57,7 @@ def _has_fields(source: Source, field: Field, names: set[str]) -> bool:
 def _sector(ends: list[float], message_type: str, fields: dict[str, Field] | None) -> SectorRange:
     if fields is not None and not set(fields) >= _SCAN_FIELDS:
         raise InputError(f'a sector needs a sensor_msgs/msg/LaserScan, not a {message_type}')
-    if max(map(abs, ends)) > math.tau + 0.02:
+    if max(*map(abs, ends), abs(ends[1] - ends[0])) > math.tau + 0.02:
         raise InputError(f'{ends} goes past a whole turn; angles are in radians')
     if ends[0] == ends[1]:
         raise InputError(f'{ends} has no width')

@@ -41,6 +41,10 @@ class Senses:
     detectors: list[Detector]
     sensors: dict[str, Sensor]
     topics: dict[str, TopicType]
+    scans: set[str]
+    """The topics that have sectors."""
+    frame: str | None
+    """The robot's frame in tf, if the file names it."""
 
 
 @dataclass(frozen=True)
@@ -55,6 +59,8 @@ class Robot(Senses):
     timeout: float
     command_rate: float
     emergency_stop: str
+    needs_button: bool
+    """Whether the file names `emergency_stop`, so that a button must be heard from."""
 
 
 def load_robot(path: str | Path, types: Types | None = None) -> Robot:
@@ -70,7 +76,8 @@ def load_senses(path: str | Path, types: Types | None = None) -> Senses:
     detectors = read_detectors(source)
     _read_schema(source, detectors, ('none',))
     topics = dict.fromkeys(detector.topic for detector in detectors)
-    return Senses(detectors, read_sensors(source, topics, _timeout(source)), source.topics)
+    sensors = read_sensors(source, topics, _timeout(source))
+    return Senses(detectors, sensors, source.topics, source.scans, source.data.get('frame'))
 
 
 def _timeout(source: Source) -> float:
@@ -88,6 +95,7 @@ def _read_robot(source: Source) -> Robot:
     rewards = read_rewards(source, features, actions)
     topics = dict.fromkeys(detector.topic for detector in detectors)
     topics.update(dict.fromkeys(term.topic for term in rewards.measured if term.use != 'sum'))
+    topics.update(dict.fromkeys(command.hold for command in actions.stop if command.hold))
     for topic in data.get('sensors', {}):
         source.choice(('sensors', topic), 'sensor topic', topic, topics)
     timeout = _timeout(source)
@@ -100,6 +108,8 @@ def _read_robot(source: Source) -> Robot:
         detectors=detectors,
         sensors=read_sensors(source, topics, timeout),
         topics=source.topics,
+        scans=source.scans,
+        frame=data.get('frame'),
         schema=_read_schema(source, detectors, actions.names),
         actions=actions,
         rewards=rewards,
@@ -108,6 +118,7 @@ def _read_robot(source: Source) -> Robot:
         timeout=timeout,
         command_rate=data.get('command_rate', _COMMAND_RATE),
         emergency_stop=emergency_stop,
+        needs_button='emergency_stop' in data,
     )
 
 

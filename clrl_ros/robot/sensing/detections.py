@@ -5,18 +5,27 @@ from typing import Any
 
 import numpy as np
 
+from clrl_ros.errors import InputError
 from clrl_ros.protocol.transition import Bits
 from clrl_ros.robot.file.robot_file import Senses
 from clrl_ros.robot.sensing.detectors import UNKNOWN, Tests
-from clrl_ros.robot.sensing.measures import Measure, Measured, Sample
+from clrl_ros.robot.sensing.frames import Frames
+from clrl_ros.robot.sensing.measures import Lidar, Measure, Measured, Sample
 
 
 class TopicDetections:
     """The detectors of one topic. A measure that several of them test is taken once."""
 
-    def __init__(self, senses: Senses, topic: str, extra: Iterable[Measure] = ()) -> None:
+    def __init__(
+        self, senses: Senses, topic: str, frames: Frames, extra: Iterable[Measure] = ()
+    ) -> None:
         self.detectors = [detector for detector in senses.detectors if detector.topic == topic]
-        self._zero_is_clear = senses.sensors[topic].zero_is_clear
+        sensor = senses.sensors[topic]
+        self.lidar = Lidar(sensor.zero_is_clear, sensor.nan_is_clear)
+        self.problem = ''
+        """Why the latest scan could not be placed on the robot."""
+        self._frames, self._timeout = frames, sensor.timeout
+        self._is_scan = topic in senses.scans
         measures = dict.fromkeys([*(detector.measure for detector in self.detectors), *extra])
         self._slots = {measure: slot for slot, measure in enumerate(measures)}
         self._reads = [measure.read for measure in measures]
@@ -33,7 +42,12 @@ class TopicDetections:
 
     def update(self, message: Any) -> None:
         """Run the detectors on a message."""
-        sample = Sample(message, self._zero_is_clear)
+        if self._is_scan:
+            try:
+                self.lidar.mount, self.problem = self._frames.mount(message, self._timeout), ''
+            except InputError as error:
+                self.lidar.mount, self.problem = None, str(error)
+        sample = Sample(message, self.lidar)
         self._values = [read(sample) for read in self._reads]
         self.has_unknown = None in self._values
         self.levels = self._tests.run(np.array(self._values, float), self.has_unknown)
@@ -52,8 +66,11 @@ class Detections:
 
     def __init__(self, senses: Senses, extra: Iterable[tuple[str, Measure]] = ()) -> None:
         extra = list(extra)
+        self.frames = Frames(senses.frame)
         self.topics = {
-            topic: TopicDetections(senses, topic, (m for name, m in extra if name == topic))
+            topic: TopicDetections(
+                senses, topic, self.frames, (m for name, m in extra if name == topic)
+            )
             for topic in senses.sensors
         }
         self._features = {

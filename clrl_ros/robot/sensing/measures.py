@@ -1,7 +1,7 @@
 """One value taken from a message: a field, a joint, an angle or a scan sector. None is unknown."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from math import tau
 from typing import Any
@@ -9,34 +9,68 @@ from typing import Any
 import numpy as np
 
 from clrl_ros.protocol.transition import Floats
+from clrl_ros.robot.sensing.blind_zone import DEGREES, BlindZone
 from clrl_ros.robot.sensing.field_path import getter
+from clrl_ros.robot.sensing.frames import Mount
 from clrl_ros.yaml_file import Key
 
 Measured = float | None
-ANGLES = ('roll', 'pitch', 'yaw')
+ANGLES = {'roll': math.pi, 'pitch': math.pi / 2, 'yaw': math.pi}
+"""The largest size that each angle can have, in rad."""
 _CLEAR = 1e300  # sorts after any return and before an invalid beam, so one argmin does it all
 _MOST_TURNS = 8  # a scan that claims more is malformed
 _EDGE = 1e-5  # rad; a beam on the edge of a sector belongs to it, whatever float32 makes of it
 
 
+@dataclass
+class Lidar:
+    """What is known of a topic's scans besides the message at hand. An unknown mount is None."""
+
+    zero_is_clear: bool = False
+    nan_is_clear: bool = False
+    mount: Mount | None = Mount()
+    blind_zones: dict[float, BlindZone] = field(default_factory=dict)
+
+
 class Sample:
     """A message, with the work that its measures share."""
 
-    def __init__(self, message: Any, zero_is_clear: bool = False) -> None:
+    def __init__(self, message: Any, lidar: Lidar | None = None) -> None:
         self.message = message
-        self._zero_is_clear = zero_is_clear
+        self.lidar = lidar or Lidar()
+        self._hidden: dict[float, Floats | None] = {}
+
+    @cached_property
+    def _raw(self) -> Floats:
+        with np.errstate(invalid='ignore'):  # drivers send signalling NaNs
+            return np.array(self.message.ranges, float)
+
+    @cached_property
+    def _readable(self) -> Floats:
+        """A scan's ranges by REP 117, with _CLEAR for no return and inf for an invalid beam."""
+        scan, raw = self.message, self._raw
+        valid = ((raw >= scan.range_min) & (raw <= scan.range_max) & (raw != 0)) | np.isinf(raw)
+        return np.where(valid, np.minimum(raw, _CLEAR), np.inf)
 
     @cached_property
     def ranges(self) -> Floats:
-        """A scan's ranges by REP 117, with _CLEAR for no return and inf for an invalid beam."""
-        scan = self.message
-        with np.errstate(invalid='ignore'):  # drivers send signalling NaNs
-            ranges = np.array(scan.ranges, float)
-        zero = ranges == 0
-        valid = ((ranges >= scan.range_min) & (ranges <= scan.range_max)) | np.isinf(ranges)
-        ranges = np.where(valid, np.minimum(ranges, _CLEAR), np.inf)
-        ranges[zero] = _CLEAR if self._zero_is_clear else np.inf
+        """The same, with _CLEAR also for what this lidar gives in place of no return."""
+        ranges = self._readable
+        if self.lidar.zero_is_clear:
+            ranges = np.where(self._raw == 0, _CLEAR, ranges)
+        if self.lidar.nan_is_clear:
+            ranges = np.where(np.isnan(self._raw), _CLEAR, ranges)
         return ranges
+
+    def hidden(self, near: float) -> Floats | None:
+        """For each degree, the last range of a thing that was within `near` and is unreadable."""
+        if near not in self._hidden:
+            scan, zones = self.message, self.lidar.blind_zones
+            if near not in zones:
+                zones[near] = BlindZone(near)
+            layout = scan.angle_min, scan.angle_increment
+            self._hidden[near] = zones[near].update(self._readable, *layout, scan.range_min)
+        return self._hidden[near]
 
 
 @dataclass(frozen=True)
@@ -110,21 +144,33 @@ class Angle(_AtPath):
 
 @dataclass(frozen=True)
 class SectorRange:
-    """The nearest return of a scan, counter-clockwise from `start` to `end` (rad), in metres."""
+    """The nearest return of a scan, in metres from the lidar.
+
+    The sector runs counter-clockwise from `start` to `end` (rad), in the robot's frame. A thing
+    that was within `near` keeps its last range while its beams are unreadable.
+    """
 
     start: float
     end: float
+    near: float = 0.0
 
     def read(self, sample: Sample) -> Measured:
-        """Unknown where the sector holds no valid beam."""
-        scan, ranges = sample.message, sample.ranges
-        nearest = math.inf
-        for beams in _beams(
-            self.start, self.end, scan.angle_min, scan.angle_increment, len(ranges)
-        ):
-            run = ranges[beams]
-            nearest = min(nearest, run.item(run.argmin()))
+        """Unknown where the sector holds no valid beam, or the lidar's mount is unknown."""
+        scan, mount = sample.message, sample.lidar.mount
+        if mount is None or not math.isfinite(scan.angle_min + scan.angle_increment):
+            return None
+        nearest = self._least(sample.ranges, scan.angle_min, scan.angle_increment, mount)
+        if self.near > 0 and (hidden := sample.hidden(self.near)) is not None:
+            nearest = min(nearest, self._least(hidden, 0.0, tau / DEGREES, mount))
         return None if nearest == math.inf else math.inf if nearest == _CLEAR else nearest
+
+    def _least(self, ranges: Floats, first: float, increment: float, mount: Mount) -> float:
+        layout = mount.yaw + mount.direction * first, mount.direction * increment, len(ranges)
+        least = math.inf
+        for beams in _beams(self.start, self.end, *layout):
+            run = ranges[beams]
+            least = min(least, run.item(run.argmin()))
+        return least
 
 
 @lru_cache(maxsize=1024)
@@ -132,7 +178,7 @@ def _beams(start: float, end: float, first: float, increment: float, count: int)
     """The runs of beams within a sector, one for each turn in which the scan meets it."""
     width = (end - start if end > start else (end - start) % tau) + 2 * _EDGE
     step = abs(increment) or 1e-12
-    if not (step * count < _MOST_TURNS * tau and math.isfinite(first)):
+    if step * count >= _MOST_TURNS * tau:
         return []
     # How far the scan turns, in its own direction, from its first beam to enter the sector.
     entry = ((start - first if increment >= 0 else first - end) - _EDGE) % tau - tau

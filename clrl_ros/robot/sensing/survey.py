@@ -9,6 +9,7 @@ import numpy as np
 from clrl_ros.errors import listed
 from clrl_ros.protocol.transition import Ints
 from clrl_ros.robot.bags.bag import Bag
+from clrl_ros.robot.bags.transforms import placed_messages
 from clrl_ros.robot.file.robot_file import Senses
 from clrl_ros.robot.file.source import wrong_type
 from clrl_ros.robot.sensing.detections import Detections
@@ -24,6 +25,7 @@ class Survey:
         self.senses = senses
         self.faults: dict[str, str] = {}
         self._detections = Detections(senses)
+        self.frames = self._detections.frames
         self._levels = {detector.name: Counter[int]() for detector in senses.detectors}
         self._uncounted: dict[str, list[Ints]] = {topic: [] for topic in senses.sensors}
         self._messages = Counter[str]()
@@ -76,6 +78,12 @@ class Survey:
                     f'{topic} comes at {rate:.3g} Hz, too slowly for its timeout of '
                     f'{sensor.timeout:.3g} s'
                 )
+        found += filter(None, (topic.problem for topic in self._detections.topics.values()))
+        if self.frames.unplaced:
+            found.append(
+                f'no tf places {listed(sorted(self.frames.unplaced))} on the robot, so sectors '
+                "are in the lidar's frame; check that its 0 points ahead"
+            )
         constant: dict[str, list[str]] = {}
         for feature, count in self.counts().items():
             known = count['messages'] - count['unknown']
@@ -95,7 +103,9 @@ def survey_bag(senses: Senses, bag: Bag) -> Survey:
     """Run the detectors over a whole recording."""
     survey = Survey(senses)
     survey.faults = bag_faults(senses, bag, senses.sensors)
-    for topic, message, time in bag.messages(senses.sensors.keys() - survey.faults.keys()):
+    topics = senses.sensors.keys() - survey.faults.keys()
+    frames = survey.frames if senses.scans else None
+    for topic, message, time in placed_messages(bag, topics, frames):
         survey.add(topic, message, time)
     return survey
 

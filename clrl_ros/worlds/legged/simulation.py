@@ -1,7 +1,8 @@
 """The whole robot: its body, its two controllers and the balls, on one clock."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 
@@ -9,7 +10,7 @@ from clrl_ros.errors import InputError
 from clrl_ros.worlds.legged.anatomy import JOINTS, LEGS
 from clrl_ros.worlds.legged.balls import Balls
 from clrl_ros.worlds.legged.physics import SERVO_PERIOD, Physics
-from clrl_ros.worlds.legged.trajectories import TrajectoryFollower, Waypoint
+from clrl_ros.worlds.legged.trajectories import TrajectoryFollower
 from clrl_ros.worlds.legged.walking import Walker
 
 SENSOR_PERIOD = 2 * SERVO_PERIOD
@@ -52,12 +53,12 @@ class Simulation:
         self.odometer = 0.0
         """Metres that the body has advanced along its own heading."""
 
-    def follow(self, joints: Sequence[str], waypoints: Sequence[Waypoint]) -> None:
-        """Start a joint trajectory. One that is refused changes nothing."""
+    def follow(self, trajectory: Mapping[str, Any]) -> None:
+        """Start a `JointTrajectory`, given as plain data. One that is refused changes nothing."""
         follower = self._controller
         if not isinstance(follower, TrajectoryFollower):
             follower = TrajectoryFollower(self.physics.targets)
-        follower.command(joints, waypoints)
+        follower.command(trajectory, self.time)
         self._controller = follower
 
     def walk(self, x: float, y: float, turn_rate: float) -> None:

@@ -1,16 +1,17 @@
 """The hexapod's tasks without ROS: the robot file that the bridge reads, run on the physics."""
 
 from collections.abc import Callable
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 
 from clrl_ros.errors import unknown
 from clrl_ros.protocol.names import action_of
 from clrl_ros.protocol.transition import Bits, Outcome
-from clrl_ros.robot.file.actions import Command
+from clrl_ros.robot.file.commands import Command, Commands
 from clrl_ros.robot.file.robot_file import load_robot
 from clrl_ros.robot.task import RobotTask
+from clrl_ros.robot.trajectory import JointPositions
 from clrl_ros.share import config_file
 from clrl_ros.worlds.legged import sketch
 from clrl_ros.worlds.legged.anatomy import LEGS, TRIPOD
@@ -42,16 +43,17 @@ class HexapodWorld(World):
     def reset(self) -> Outcome:
         """Start an episode; as behind the bridge, the robot first stands for one period."""
         self.simulation.reset()
+        self._task.forget_surroundings()
         self._task.restart(self.simulation.time)
-        return self._run_period()
+        return self._run_period(sent=self._task.commands)
 
     def step(self, action: int) -> Outcome:
         """Send an action's commands, and simulate one period."""
         self._task.apply(action, self.simulation.time)
         return self._run_period()
 
-    def _run_period(self) -> Outcome:
-        simulation, sent = self.simulation, None
+    def _run_period(self, sent: Commands | None = None) -> Outcome:
+        simulation = self.simulation
         for _ in range(max(1, round(self.robot.period / SENSOR_PERIOD))):
             commands = self._task.commands
             for command in commands:
@@ -70,14 +72,15 @@ class HexapodWorld(World):
             linear, angular = message.get('linear', {}), message.get('angular', {})
             self.simulation.walk(linear.get('x', 0), linear.get('y', 0), angular.get('z', 0))
         elif command.topic == 'joint_trajectory':
-            waypoints = [
-                (_seconds(**point.get('time_from_start', {})), point.get('positions', []))
-                for point in message.get('points', [])
-            ]
-            self.simulation.follow(message.get('joint_names', []), waypoints)
+            self.simulation.follow(self._hold(message) if command.hold else message)
         else:
             topics = ['cmd_vel', 'joint_trajectory']
             raise unknown('command topic', command.topic, topics, self.robot_file)
+
+    def _hold(self, message: dict[str, Any]) -> dict[str, Any]:
+        positions, now = JointPositions(), self.simulation.time
+        positions.add(SENSORS['joint_states'].read(self.simulation), now)
+        return positions.hold(message['joint_names'], now) or message
 
     def _from_the_same_starts(
         self, episodes: int | None, *runs: Callable[[], dict[str, float]]
@@ -90,10 +93,6 @@ class HexapodWorld(World):
             played = [run() for _ in range(episodes or self.evaluation_episodes)]
             means |= {name: float(np.mean([one[name] for one in played])) for name in played[0]}
         return means
-
-
-def _seconds(sec: int = 0, nanosec: int = 0) -> float:
-    return sec + nanosec / 1e9
 
 
 class HexapodGait(HexapodWorld):

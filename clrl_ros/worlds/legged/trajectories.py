@@ -1,16 +1,15 @@
-"""The joint trajectory controller."""
+"""The joint trajectory controller, which refuses what that of ros2_control does."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from clrl_ros.errors import InputError, listed, unknown
+from clrl_ros.errors import InputError, unknown
+from clrl_ros.robot.trajectory import check_trajectory, seconds_of
 from clrl_ros.worlds.legged.anatomy import JOINTS
 from clrl_ros.worlds.legged.physics import SERVO_PERIOD
-
-Waypoint = tuple[float, Sequence[float]]
-"""Seconds from the start, and an angle for each of the trajectory's joints."""
 
 
 class TrajectoryFollower:
@@ -21,14 +20,28 @@ class TrajectoryFollower:
         self._time = 0.0
         self._paths: dict[int, tuple[NDArray[np.float64], NDArray[np.float64]]] = {}
 
-    def command(self, joints: Sequence[str], waypoints: Sequence[Waypoint]) -> None:
-        """Start a trajectory now. Other joints go on as they were; no waypoints halts them all."""
-        if not waypoints:
-            self._paths.clear()
-            return
-        times, angles = _checked(joints, waypoints)
-        for joint, path in zip(map(JOINTS.index, joints), angles.T):
-            self._paths[joint] = self._time + times, np.append(self._targets[joint], path)
+    def command(self, trajectory: Mapping[str, Any], now: float) -> None:
+        """Replace the running trajectory. Joints that the new one does not name hold still.
+
+        It starts at its stamp, or if that is zero, `now`.
+        """
+        check_trajectory(trajectory)
+        joints, points = trajectory['joint_names'], trajectory['points']
+        for joint in joints:
+            if joint not in JOINTS:
+                raise unknown('joint', joint, JOINTS)
+        stamp = seconds_of(trajectory.get('header', {}).get('stamp', {}))
+        delay = stamp - now if stamp else 0.0
+        times = np.array([delay + seconds_of(p.get('time_from_start', {})) for p in points])
+        if times[-1] < 0:
+            raise InputError(f'by its stamp, the trajectory ended {-times[-1]:.3g} s ago')
+        ahead = times >= 0
+        angles = np.array([point['positions'] for point in points], float)[ahead]
+        times = self._time + np.append(0.0, times[ahead])
+        self._paths = {
+            joint: (times, np.append(self._targets[joint], path))
+            for joint, path in zip(map(JOINTS.index, joints), angles.T)
+        }
 
     def next_targets(self, yaw: float) -> NDArray[np.float64]:
         """Return the joint angles for the next servo period."""
@@ -36,23 +49,3 @@ class TrajectoryFollower:
         for joint, (times, angles) in self._paths.items():
             self._targets[joint] = np.interp(self._time, times, angles)
         return self._targets
-
-
-def _checked(
-    joints: Sequence[str], waypoints: Sequence[Waypoint]
-) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
-    """Return the times, with a 0 put first, and the angles by waypoint and joint."""
-    for joint in joints:
-        if joint not in JOINTS:
-            raise unknown('joint', joint, JOINTS)
-    if len(set(joints)) < len(joints):
-        raise InputError(f'a joint is named twice in: {listed(joints)}')
-    if any(len(angles) != len(joints) for _, angles in waypoints):
-        raise InputError(f'every point needs {len(joints)} positions, one for each joint name')
-    times = np.array([0.0, *(time for time, _ in waypoints)])
-    angles = np.array([angles for _, angles in waypoints], float)
-    if not np.isfinite(angles).all():
-        raise InputError('positions must be finite')
-    if times[1] < 0 or (np.diff(times[1:]) <= 0).any():
-        raise InputError('time_from_start must not be negative, and must rise from point to point')
-    return times, angles

@@ -25,8 +25,16 @@ def run(robot, seconds, velocity=None):
         robot.advance()
 
 
+def trajectory(joints, waypoints, stamp=0, **fields):
+    points = [
+        {'positions': positions, 'time_from_start': {'nanosec': round(time * 1e9)}, **fields}
+        for time, positions in waypoints
+    ]
+    return {'header': {'stamp': {'sec': stamp}}, 'joint_names': joints, 'points': points}
+
+
 def lift(robot, legs):
-    robot.follow([f'{leg}_lift' for leg in legs], [(0.2, [0.9] * len(legs))])
+    robot.follow(trajectory([f'{leg}_lift' for leg in legs], [(0.2, [0.9] * len(legs))]))
     run(robot, 0.6)
 
 
@@ -51,7 +59,7 @@ def test_a_badly_supported_body_drops(robot, legs):
 
 
 def test_servos_saturate_at_their_torque(robot):
-    robot.follow(JOINTS, [(0.0, [-0.7] * 18)])
+    robot.follow(trajectory(JOINTS, [(0.0, [-0.7] * 18)]))
     robot.advance()
     assert np.abs(robot.physics.torques).max() == pytest.approx(SERVO_TORQUE)
 
@@ -76,7 +84,7 @@ def test_inverse_kinematics_agree_with_the_model(robot):
 
 
 def test_a_trajectory_is_linear_between_its_points(robot):
-    robot.follow(['lf_lift'], [(0.4, [0.8]), (0.8, [0.4])])
+    robot.follow(trajectory(['lf_lift'], [(0.4, [0.8]), (0.8, [0.4])]))
     targets = []
     for _ in range(5):
         run(robot, 0.2)
@@ -84,15 +92,35 @@ def test_a_trajectory_is_linear_between_its_points(robot):
     assert targets == pytest.approx([0.4, 0.8, 0.6, 0.4, 0.4])
 
 
-def test_a_trajectory_leaves_other_joints_going_and_an_empty_one_halts_all(robot):
-    robot.follow(['lf_lift'], [(0.8, [0.8])])
+def test_a_new_trajectory_replaces_the_running_one(robot):
+    robot.follow(trajectory(['lf_lift'], [(0.8, [0.8])]))
     run(robot, 0.2)
-    robot.follow(['rr_lift'], [(0.8, [0.8])])
+    robot.follow(trajectory(['rr_lift'], [(0.8, [0.8])]))
     robot.walk(0, 0, 0)
-    run(robot, 0.2)
-    robot.follow([], [])
     run(robot, 0.4)
-    assert robot.physics.targets[[1, 16]] == pytest.approx([0.4, 0.2])
+    assert robot.physics.targets[[1, 16]] == pytest.approx([0.2, 0.4])
+
+
+@pytest.mark.parametrize(
+    ('refused', 'cause'),
+    [
+        (trajectory([], []), 'needs joint_names and points'),
+        (trajectory(['lf_lift'], []), 'needs joint_names and points'),
+        (trajectory(['lf_lift'], [(0.1, [0])], velocities=[1]), 'last point must be 0'),
+        (trajectory(['lf_lift'], [(0.1, [0])], accelerations=[0, 0]), 'needs 1 accelerations'),
+        (trajectory(['lf_lift'], [(0.1, [0])], effort=[1]), 'no effort'),
+        (trajectory(['lf_lift'], [(0.1, [0])], stamp=1), 'ended 0.1 s ago'),
+    ],
+)
+def test_what_the_real_controller_rejects_leaves_the_running_trajectory_going(
+    robot, refused, cause
+):
+    robot.follow(trajectory(['lf_lift'], [(1.6, [0.8])]))
+    run(robot, 1.2)
+    with pytest.raises(InputError, match=cause):
+        robot.follow(refused)
+    run(robot, 0.4)
+    assert robot.physics.targets[1] == pytest.approx(0.8)
 
 
 @pytest.mark.parametrize(
@@ -109,7 +137,7 @@ def test_a_trajectory_leaves_other_joints_going_and_an_empty_one_halts_all(robot
 def test_a_bad_trajectory_is_refused_and_moves_nothing(robot, joints, waypoints, cause):
     before = robot.physics.targets.copy()
     with pytest.raises(InputError, match=cause):
-        robot.follow(joints, waypoints)
+        robot.follow(trajectory(joints, waypoints))
     run(robot, 0.2)
     assert robot.physics.targets == pytest.approx(before)
 

@@ -7,7 +7,7 @@ from clrl_ros.robot.file.robot_file import Robot
 _LONGEST_TICK = 1.0  # s; a simulator may publish its clock this coarsely
 
 
-class Watchdog:
+class Timeouts:
     """`now` is the robot's clock and `steady` the steady clock, both in seconds."""
 
     def __init__(self, robot: Robot, now: float, steady: float) -> None:

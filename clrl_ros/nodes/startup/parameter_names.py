@@ -1,0 +1,20 @@
+"""The names of all our nodes' parameters, any of which a section for every node may hold."""
+
+from clrl_ros.experiments.tasks import tasks_of, world_type
+from clrl_ros.learning.algorithms import ALGORITHMS, learner_type
+from clrl_ros.nodes.simulation.hexapod_system import SimulatorSettings
+from clrl_ros.nodes.startup.settings import BridgeSettings, LearnerNodeSettings, WorldNodeSettings
+from clrl_ros.settings import Settings
+
+
+def parameter_names() -> set[str]:
+    """Those of each node, each algorithm and each simulated task."""
+    kinds: list[type[Settings]] = [
+        BridgeSettings,
+        LearnerNodeSettings,
+        SimulatorSettings,
+        WorldNodeSettings,
+        *(learner_type(name).settings_type for name in ALGORITHMS),
+        *(world_type(name).settings_type for name in tasks_of('grid_world')),
+    ]
+    return {name for kind in kinds for name in kind.declarations()}
