@@ -1,4 +1,4 @@
-"""The robot and its bridge on one host, the learner on another, and a switch between them."""
+"""The robot on one host, the learner on another, and a switch between them."""
 
 import os
 import shutil
@@ -43,12 +43,32 @@ def ip(command):
     subprocess.run(['ip', *command.split()], check=True)
 
 
-def test_the_robot_stops_in_a_partition_and_learns_on_after_it(hosts, ros, full):
+@pytest.fixture
+def run(hosts, ros):
     def run(host, command):
         [peer] = (address for other, address in ADDRESSES.items() if other != host)
         environment = os.environ | {'ROS_STATIC_PEERS': peer}
         return ros.run('ip', 'netns', 'exec', hosts[host], *command, env=environment)
 
+    return run
+
+
+def test_a_watchdog_on_the_robot_stops_it_when_the_bridge_is_cut_off(hosts, ros, run):
+    robot_file = toy_robot.write_file(ros.folder)
+    robot = run('robot', toy_robot.COMMAND)
+    watchdog = run('robot', node_command('robot_watchdog', robot=robot_file))
+    run('learner', node_command('robot_bridge', robot=robot_file, autostart=True))
+    run('learner', node_command('learner', algorithm='q'))
+    ros.wait_until(lambda: sum(moves for _, moves in toy_robot.commands(robot)) > 100)
+    stops = watchdog.output.count('fell silent')
+    ip(f'-n {hosts["switch"]} link set hub down')
+    ros.wait_until(lambda: watchdog.output.count('fell silent') > stops)
+    ros.wait_until(lambda: not toy_robot.commands(robot)[-1][1])
+    ip(f'-n {hosts["switch"]} link set hub up')
+    ros.wait_until(lambda: toy_robot.commands(robot)[-1][1])
+
+
+def test_the_robot_stops_in_a_partition_and_learns_on_after_it(hosts, ros, run, full):
     def wait_for_learning(beyond):
         ros.wait_until(lambda: checkpoint.exists() and load_learner(checkpoint).steps > beyond + 10)
 

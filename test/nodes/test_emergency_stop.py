@@ -31,8 +31,10 @@ def test_a_press_of_any_qos_latches_and_only_its_own_release_permits_a_restart(r
         button.publish(UP)
         rig.stands('call resume')
         rig.stays(0.3)
+        seen = len(rig.observations)
         assert rig.resume().success
-        assert 'applied' not in rig.drive()[0]
+        rig.drive()
+        assert 'applied' not in rig.observations[seen]
 
 
 def test_a_named_button_must_be_heard_from_and_must_not_fall_silent_or_leave(ros):

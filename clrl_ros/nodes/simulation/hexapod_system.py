@@ -39,21 +39,15 @@ def simulation_remappings(robot_file: str) -> list[tuple[str, str]]:
 
     So no command, reading, reset or clock of theirs reaches a real robot, whatever carries ROS.
     """
+    # Only a running simulation needs these, and MuJoCo with them.
     from clrl_ros.robot.file.robot_file import ResetService, load_robot
+    from clrl_ros.robot.sensing.frames import MOVING_TOPICS, STATIC_TOPICS
     from clrl_ros.worlds.legged.sensors import SENSORS
+    from clrl_ros.worlds.legged.simulation import COMMAND_TOPICS
 
     robot = load_robot(robot_file)
-    names = [
-        '/clock',
-        'cmd_vel',
-        'joint_trajectory',
-        'reset',
-        '/tf',
-        '/tf_static',
-        'tf',
-        'tf_static',
-    ]
-    names += [*SENSORS, *(robot.topics.keys() - {robot.emergency_stop})]
+    names = ['/clock', 'reset', *STATIC_TOPICS, *MOVING_TOPICS, *COMMAND_TOPICS, *SENSORS]
+    names += robot.topics.keys() - {robot.emergency_stop}
     if isinstance(robot.episode.reset, ResetService):
         names.append(robot.episode.reset.name)
     return [(name, f'sim/{name.lstrip("~/")}') for name in dict.fromkeys(names)]

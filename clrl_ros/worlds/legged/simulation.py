@@ -13,6 +13,7 @@ from clrl_ros.worlds.legged.physics import SERVO_PERIOD, Physics
 from clrl_ros.worlds.legged.trajectories import TrajectoryFollower
 from clrl_ros.worlds.legged.walking import Walker
 
+COMMAND_TOPICS = ('cmd_vel', 'joint_trajectory')
 SENSOR_PERIOD = 2 * SERVO_PERIOD
 BUMPER_HOLD = 0.25
 """Seconds for which the switch under the body stays on after a touch."""

@@ -1,6 +1,7 @@
 """The hexapod's tasks without ROS: the robot file that the bridge reads, run on the physics."""
 
 from collections.abc import Callable
+from itertools import chain
 from typing import Any, ClassVar
 
 import numpy as np
@@ -17,7 +18,7 @@ from clrl_ros.worlds.legged import sketch
 from clrl_ros.worlds.legged.anatomy import LEGS, TRIPOD
 from clrl_ros.worlds.legged.sensors import SENSORS
 from clrl_ros.worlds.legged.settings import HexapodSettings
-from clrl_ros.worlds.legged.simulation import SENSOR_PERIOD, Simulation
+from clrl_ros.worlds.legged.simulation import COMMAND_TOPICS, SENSOR_PERIOD, Simulation
 from clrl_ros.worlds.legged.walking import TOP_SPEED
 from clrl_ros.worlds.world import Policy, World
 
@@ -34,6 +35,9 @@ class HexapodWorld(World):
         for topic in self.robot.sensors:
             if topic not in SENSORS:
                 raise unknown('sensor topic', topic, SENSORS, self.robot_file)
+        for command in chain(self.robot.actions.stop, *self.robot.actions.commands):
+            if command.topic not in COMMAND_TOPICS:
+                raise unknown('command topic', command.topic, COMMAND_TOPICS, self.robot_file)
         self.schema = self.robot.schema
         self._task = RobotTask(self.robot)
         self._starts = self.rng.spawn(1)[0]
@@ -71,11 +75,8 @@ class HexapodWorld(World):
         if command.topic == 'cmd_vel':
             linear, angular = message.get('linear', {}), message.get('angular', {})
             self.simulation.walk(linear.get('x', 0), linear.get('y', 0), angular.get('z', 0))
-        elif command.topic == 'joint_trajectory':
-            self.simulation.follow(self._hold(message) if command.hold else message)
         else:
-            topics = ['cmd_vel', 'joint_trajectory']
-            raise unknown('command topic', command.topic, topics, self.robot_file)
+            self.simulation.follow(self._hold(message) if command.hold else message)
 
     def _hold(self, message: dict[str, Any]) -> dict[str, Any]:
         positions, now = JointPositions(), self.simulation.time
