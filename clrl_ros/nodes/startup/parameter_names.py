@@ -1,5 +1,8 @@
 """The names of all our nodes' parameters, any of which a section for every node may hold."""
 
+from contextlib import suppress
+
+from clrl_ros.errors import InputError
 from clrl_ros.experiments.tasks import tasks_of, world_type
 from clrl_ros.learning.algorithms import ALGORITHMS, learner_type
 from clrl_ros.nodes.simulation.hexapod_system import SimulatorSettings
@@ -15,6 +18,8 @@ def parameter_names() -> set[str]:
         SimulatorSettings,
         WorldNodeSettings,
         *(learner_type(name).settings_type for name in ALGORITHMS),
-        *(world_type(name).settings_type for name in tasks_of('grid_world')),
     ]
+    for task in tasks_of('grid_world'):
+        with suppress(InputError):  # A task whose extra is not installed cannot be running.
+            kinds.append(world_type(task).settings_type)
     return {name for kind in kinds for name in kind.declarations()}
