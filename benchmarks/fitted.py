@@ -1,18 +1,19 @@
-"""Measure what docs/fitted_cl.md says of relevance, rewiring, the probe tasks and long runs."""
+"""Measure what docs/fitted_cl.md says of relevance, rewiring, rules and cost."""
 
 import argparse
+import re
 import resource
-import sys
 import time
 from collections import deque
-from itertools import islice
-from pathlib import Path
+from itertools import compress, islice
 
 import numpy as np
 
+from benchmarks.scorecard.rows import ROWS
 from clrl_ros import make_learner
 from clrl_ros.experiments.tasks import make_world
 from clrl_ros.experiments.training import interact
+from clrl_ros.learning.fitted.parts import action_parts
 
 GOOD = 14.78
 WIRING = [3, 6, 0, 5, 7, 1, 2, 4]
@@ -40,7 +41,7 @@ def relevance(seeds):
     """The chase with 30 distractor balls."""
     for seed in seeds:
         learner, train = start(make_world('chase', seed, balls=33), seed)
-        for until in 10_000, 100_000:
+        for until in 10_000, 30_000:
             recent, rng = train(until), np.random.default_rng(seed)
 
             def plain(features, legal, learner=learner):
@@ -83,43 +84,87 @@ def rewiring(seeds):
     summary('steps to recover', needed)
 
 
-def probes(seeds):
-    """Steps to 90% of the way from random actions to the scripted best."""
-    sys.path.append(str(Path(__file__).parents[1] / 'test'))
-    from probe_tasks import PROBES, score
-
-    for name, probe in PROBES.items():
-        needed = []
+def rules(seeds):
+    """What a robot that follows only the printed rules keeps of the policy's gain over random."""
+    for name, steps in ('rover', 3_000), ('go2', 1_200):
+        shares = []
         for seed in seeds:
-            (learner, train), until = start(probe(seed), seed), 100
-            while train(until) and until < 50_000 and score(probe, learner) < 0.9:
-                until = int(1.5 * until)
-            needed.append(until)
-        summary(name, needed)
+            learner, train = start(ROWS[name].make(seed), seed)
+            train(steps)
+            policies = RuleFollower(learner), learner.policy(), None
+            printed, frozen, random = (mean_return(name, policy) for policy in policies)
+            shares.append((printed - random) / (frozen - random))
+        print(f'{name}: median {np.median(shares):.0%}, worst {min(shares):.0%}', flush=True)
+
+
+def mean_return(name, policy):
+    world = ROWS[name].make(9_999)
+    policy = policy or world.references()['random']
+    return np.mean([world.play(policy)[1] for _ in range(ROWS[name].episodes // 2)])
+
+
+class RuleFollower:
+    """Reads the text of rules on thresholds and on the last actions."""
+
+    def __init__(self, learner):
+        self._schema, self._rules = learner.schema, learner.rules()
+        self._parts = action_parts(learner.schema.actions)
+
+    def reset(self):
+        self._actions = []
+
+    def __call__(self, features, legal):
+        numbers, past = self._schema.numbers(features), set()
+        for lag, action in enumerate(reversed(self._actions[-3:]), 1):
+            past.update(compress(self._parts.past_names('action', lag), self._parts.codes[action]))
+
+        def holds(condition):
+            if match := re.fullmatch(r'(.+?)(<=|>)(.+)', condition):
+                return (numbers[match[1]] > float(match[3])) == (match[2] == '>')
+            return (condition.removeprefix('not ') in past) != condition.startswith('not ')
+
+        rule = next(rule for rule in self._rules if all(map(holds, rule.conditions)))
+        self._actions.append(self._schema.action_index[rule.action])
+        return self._actions[-1]
 
 
 def cost(seeds):
-    """The time of `act`, then memory and CPU time over a million steps with 1,000 coin flips."""
-    for noise, last in (0, 10_000), (1_000, 1_000_000):
-        learner, train = start(make_world('chase', seeds[0], noise=noise), seeds[0])
-        for until in np.linspace(0, last, 6, dtype=int)[1:].tolist():
-            began = time.process_time()
-            recent = train(until)
-            step = (time.process_time() - began) / (last / 5)
-            began = time.process_time()
-            for transition in recent:
-                learner.act(transition.features)
-            act = (time.process_time() - began) / len(recent)
-            peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
-            print(
-                f'{len(learner.schema.features):,} features, step {until:,}: act {act * 1e6:.0f} '
-                f'µs, all of a step {step * 1e6:.0f} µs, peak {peak:.0f} MB',
-                flush=True,
-            )
+    """The time of an answer to a new observation, that of a step with its refits, and memory."""
+    for name, steps in ('chase', 5_000), ('chase_coins', 5_000), ('rover', 3_000), ('go2', 1_200):
+        world = ROWS[name].make(seeds[0])
+        learner, answers = make_learner('fitted_cl', world.schema, seeds[0]), []
+
+        def timed(*situation, act=learner.act, answers=answers):
+            began = time.thread_time()
+            action = act(*situation)
+            answers.append(time.thread_time() - began)
+            return action
+
+        learner.act = timed
+        began = time.process_time()
+        deque(islice(interact(learner, world), steps), 0)
+        step = (time.process_time() - began) / steps
+        print(
+            f'{name}: answer p99 {np.quantile(answers, 0.99) * 1e3:.2f} ms, '
+            f'a step {step * 1e3:.1f} ms, peak {peak_megabytes():.0f} MB',
+            flush=True,
+        )
+
+
+def soak(seeds):
+    """Memory over a million steps with 1,000 coin flips."""
+    _, train = start(make_world('chase', seeds[0], noise=1_000), seeds[0])
+    for until in range(200_000, 1_000_001, 200_000):
+        train(until)
+        print(f'step {until:,}: peak {peak_megabytes():.0f} MB', flush=True)
+
+
+def peak_megabytes():
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
 
 
 if __name__ == '__main__':
-    measures = {measure.__name__: measure for measure in (relevance, rewiring, probes, cost)}
+    measures = {one.__name__: one for one in (relevance, rewiring, rules, cost, soak)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument('measure', choices=measures)
     parser.add_argument('--seeds', type=int, default=5, help='how many, counting from 3001')

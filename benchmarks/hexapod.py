@@ -1,6 +1,5 @@
 """Measure the default learner on the hexapod, over seeds.
 
-gait      the gait after 600 steps, beside the scripted tripod
 damage    the old and the new policy on a robot that loses a leg after 600 steps
 transfer  50 chases on the hexapod, by a learner that has known only the grid world
 ros       the gait after 600 steps through the three nodes, as separate processes
@@ -21,7 +20,7 @@ import numpy as np
 from clrl_ros import load_learner, make_learner
 from clrl_ros.cli import tables
 from clrl_ros.experiments.cells import run_cells
-from clrl_ros.experiments.evaluation import EVALUATION_SEEDS, frozen
+from clrl_ros.experiments.evaluation import EVALUATION_SEEDS
 from clrl_ros.experiments.tasks import make_world
 from clrl_ros.experiments.training import interact
 from clrl_ros.learning.learner import Learner
@@ -44,12 +43,8 @@ def trained(world: World, steps: int, learner: Learner | None = None) -> Learner
 
 def walk(learner: Learner, label: str, *names: str, **settings: str) -> dict:
     world = make_world('hexapod_gait', EVALUATION_SEEDS + learner.seed, **settings)
-    figures = world.evaluate(frozen(learner), EPISODES)
+    figures = world.evaluate(learner.policy(), EPISODES)
     return {f'{name} {label}': figures[name] for name in names}
-
-
-def gait(seed: int) -> dict:
-    return walk(trained(make_world('hexapod_gait', seed), GAIT_STEPS), '', *GAIT_FIGURES)
 
 
 def damage(seed: int) -> dict:
@@ -62,7 +57,7 @@ def damage(seed: int) -> dict:
 
 def transfer(seed: int) -> dict:
     learner = trained(make_world('chase', seed), GRID_STEPS)
-    figures = make_world('hexapod_chase', EVALUATION_SEEDS + seed).evaluate(frozen(learner), 50)
+    figures = make_world('hexapod_chase', EVALUATION_SEEDS + seed).evaluate(learner.policy(), 50)
     figures['ratio'] = figures['seconds'] / figures['scripted_seconds']
     return {name: figures[name] for name in ('completed', 'seconds', 'scripted_seconds', 'ratio')}
 
@@ -93,7 +88,7 @@ def speed(seed: int) -> dict:
     return {**figures, 'peak MB': resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024}
 
 
-PARTS = {part.__name__: part for part in (gait, damage, transfer, ros, speed)}
+PARTS = {part.__name__: part for part in (damage, transfer, ros, speed)}
 
 
 def measure(cell: dict) -> dict:

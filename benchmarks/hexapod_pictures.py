@@ -17,7 +17,7 @@ from scipy.spatial import ConvexHull
 from scipy.spatial.transform import Rotation
 
 from clrl_ros import make_learner
-from clrl_ros.experiments.evaluation import EVALUATION_SEEDS, frozen
+from clrl_ros.experiments.evaluation import EVALUATION_SEEDS
 from clrl_ros.experiments.tasks import make_world
 from clrl_ros.experiments.training import interact
 from clrl_ros.worlds.legged.anatomy import BODY_SIZE, LEGS
@@ -116,7 +116,7 @@ def main() -> None:
     print(*learner.rules()[:RULES_SHOWN], sep='\n')
     walks = {
         'Random actions': record(None, args.seed),
-        f'After {args.steps} steps of learning': record(frozen(learner), args.seed),
+        f'After {args.steps} steps of learning': record(learner.policy(), args.seed),
     }
     args.folder.mkdir(parents=True, exist_ok=True)
     draw_footfalls(walks, args.folder / 'hexapod_footfalls.png')

@@ -3,6 +3,7 @@
 FEATURES = 20_000
 READINGS = 1_000
 ACTIONS = 4_096
+PAST_STEPS = 6  # Of an episode, that a learner is shown. Older ones are left out.
 NAME_LENGTH = 256
 CHECKPOINT_BYTES = 1 << 30
 YAML_BYTES = 1 << 20

@@ -23,6 +23,8 @@ SETTINGS = {
     **{learner: dict.fromkeys(ROWS, {}) for learner in OURS},
     **yaml.safe_load((HERE / 'peers' / 'settings.yaml').read_bytes()),
 }
+SEEDS = {'fitted_cl': 10, 'cl': 3, 'biased_q': 3}
+PEER_SEEDS, QUICK_SEEDS = 5, 2
 FRESH_SEED, TUNING_SEED = 5001, 1
 QUICK_ROWS = ('rover', 'go2', 'chase', 'chase_late', 'cue', 'taxi', 'cart_pole')
 
@@ -33,7 +35,7 @@ def parse() -> argparse.Namespace:
     add('--quick', action='store_true', help='fitted_cl alone, on a few rows and tuning seeds')
     add('--rows', nargs='+', choices=list(ROWS), metavar='ROW', help=', '.join(ROWS))
     add('--learners', nargs='+', choices=list(SETTINGS))
-    add('--seeds', type=int, help='how many; by default 10 for fitted_cl and 5 for the others')
+    add('--seeds', type=int, help='how many, in place of the usual number for each learner')
     add('--again', action='store_true', help="rerun what is kept, as after editing a peer's code")
     add('--jobs', type=int, default=joblib.cpu_count(), help='processes; by default one a core')
     return parser.parse_args()
@@ -44,7 +46,7 @@ def plan(args: argparse.Namespace) -> list[Run]:
     first = TUNING_SEED if args.quick else FRESH_SEED
     runs = []
     for learner in args.learners or (OURS[:1] if args.quick else SETTINGS):
-        seeds = args.seeds or (2 if args.quick else 10 if learner == OURS[0] else 5)
+        seeds = args.seeds or (QUICK_SEEDS if args.quick else SEEDS.get(learner, PEER_SEEDS))
         for row in args.rows or (QUICK_ROWS if args.quick else ROWS):
             if row in SETTINGS[learner]:
                 settings = SETTINGS[learner][row]

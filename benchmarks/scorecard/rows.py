@@ -53,7 +53,7 @@ def _chase(title: str, steps: float = round(1.1 * GREEDY_CHASER_STEPS, 2), **set
 
 def _gym(title: str, name: str, least: float, episodes: int, cap: int, is_crash=None) -> Row:
     goal = Goal('mean_return', least)
-    return Row(title, f'gym:{name}', goal, episodes, cap, {'bins': 0}, is_crash)
+    return Row(title, f'gym:{name}', goal, episodes, cap, is_crash=is_crash)
 
 
 ROWS = {

@@ -4,7 +4,7 @@ import hashlib
 import json
 import sys
 from dataclasses import asdict
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import NamedTuple
@@ -16,7 +16,6 @@ from benchmarks.scorecard.rows import ROWS
 from benchmarks.scorecard.settling import Settling
 from clrl_ros import make_learner
 from clrl_ros.experiments.code_digest import PACKAGE, code_digest
-from clrl_ros.experiments.evaluation import frozen
 from clrl_ros.experiments.training import interact
 from clrl_ros.learning.algorithms import ALGORITHMS, learner_type
 
@@ -47,12 +46,12 @@ class Run(NamedTuple):
         if self.learner in ALGORITHMS:
             world = row.make(self.seed)
             learner = make_learner(self.learner, world.schema, self.seed, **self.settings)
-            policy = frozen(learner)
+            policy = learner.policy()
         else:
             world = StackedWorld(row, self.seed)
             kind = resolve_name(f'{__package__}.peers.{_PEERS[self.learner]}')
             learner = kind(world.schema, self.seed, **self.settings)
-            policy = StackedPolicy(row, world.schema, frozen(learner))
+            policy = StackedPolicy(row, world.schema, partial(learner.act, explore=False))
         settling.start()
         for transition in interact(learner, world):
             settling.count(transition)

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from clrl_ros.cli import options, tables
 from clrl_ros.errors import InputError
-from clrl_ros.experiments.evaluation import EVALUATION_SEEDS, evaluate_for, frozen, remembered
-from clrl_ros.experiments.tasks import Task
+from clrl_ros.experiments.evaluation import EVALUATION_SEEDS, evaluate_for, remembered
+from clrl_ros.experiments.tasks import Task, world_type
 from clrl_ros.learning.algorithms import open_learner
 from clrl_ros.runs.run_folder import CHECKPOINT, DESCRIPTION, read_description, runs_root
 from clrl_ros.worlds.reordered import in_order_of
@@ -25,8 +25,8 @@ def main(parser: argparse.ArgumentParser, argv: list[str]) -> None:
     if args.steps and args.episodes:
         parser.error('give --steps or --episodes, not both')
     task, _ = options.task_and_settings(args, None)
-    world = task.make(EVALUATION_SEEDS + args.seed)
-    path = args.checkpoint or _latest_checkpoint(task, world, args.algorithm)
+    path = args.checkpoint or _latest_checkpoint(task, args.algorithm)
+    world = task.for_checkpoint(path).make(EVALUATION_SEEDS + args.seed)
     if not path.exists():
         raise InputError(f'there is no checkpoint {path}')
     learner = open_learner(path, world.schema, args.algorithm)
@@ -36,7 +36,7 @@ def main(parser: argparse.ArgumentParser, argv: list[str]) -> None:
             return evaluate_for(world, policy, args.steps)
         return world.evaluate(policy, args.episodes)
 
-    figures = measure(in_order_of(learner.schema, world), remembered(frozen(learner)))
+    figures = measure(in_order_of(learner.schema, world), remembered(learner.policy()))
     scripted = world.references() if args.references else {}
     references = {name: measure(world, policy) for name, policy in scripted.items()}
     if args.json:
@@ -47,14 +47,15 @@ def main(parser: argparse.ArgumentParser, argv: list[str]) -> None:
     tables.show(tables.table([task.name, *columns], rows))
 
 
-def _latest_checkpoint(task: Task, world: World, algorithm: str | None) -> Path:
+def _latest_checkpoint(task: Task, algorithm: str | None) -> Path:
     runs = [found.parent for found in runs_root().glob(f'*/{DESCRIPTION}')]
     saved = [run / CHECKPOINT for run in runs if (run / CHECKPOINT).exists()]
     for path in sorted(saved, key=lambda path: -path.stat().st_mtime):
         run = read_description(path.parent)
-        same_task = run['task'] == task.name
-        same_settings = run['task_settings'].items() <= world.settings.as_dict().items()
-        if same_task and same_settings and algorithm in (None, run['algorithm']):
+        if run['task'] != task.name or algorithm not in (None, run['algorithm']):
+            continue
+        settings = world_type(task.name).settings_type.build(task.for_checkpoint(path).settings)
+        if run['task_settings'].items() <= settings.as_dict().items():
             print(f'evaluating {path}', file=sys.stderr)
             return path
     raise InputError(f'no run of this task in {runs_root()}; train first, or give --checkpoint')

@@ -120,7 +120,7 @@ def task_and_settings(
     task = find_task(args.task)
     for_learner = learner_type(algorithm).settings_type if algorithm else Settings
     of_task, of_learner = given_settings(args, world_type(task.name).settings_type, for_learner)
-    return Task(task.name, {**task.settings, **of_task}), of_learner
+    return Task(task.name, {**task.settings, **of_task}).for_checkpoint(args.checkpoint), of_learner
 
 
 def allowed(declaration: Declaration) -> str:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 from clrl_ros.cli import options, tables
 from clrl_ros.cli.live_view import LiveView
 from clrl_ros.errors import InputError
-from clrl_ros.experiments.evaluation import EVALUATION_SEEDS, frozen, remembered
+from clrl_ros.experiments.evaluation import EVALUATION_SEEDS, remembered
 from clrl_ros.experiments.tasks import Task
 from clrl_ros.learning.algorithms import learner_type
 from clrl_ros.learning.learner import Learner
@@ -34,6 +34,8 @@ def main(parser: argparse.ArgumentParser, argv: list[str]) -> None:
     kinds = scene.settings_type, scene.pace_type, learner_type(algorithm).settings_type
     of_task, pace, of_learner = options.given_settings(args, *kinds)
     scene.task = Task(scene.task.name, {**scene.task.settings, **of_task})
+    if scene.simulation:
+        scene.task = scene.task.for_checkpoint(args.checkpoint)
     node = _run(scene, args, pace, of_learner | {'algorithm': algorithm})
     if node.learner is None:
         return
@@ -78,7 +80,7 @@ def _run(
 
 def _comparison(learner: Learner, scene: 'Scene', seed: int) -> Any:
     world, episodes = scene.task.make(EVALUATION_SEEDS + seed), scene.evaluation_episodes
-    learned = in_order_of(learner.schema, world).evaluate(remembered(frozen(learner)), episodes)
+    learned = in_order_of(learner.schema, world).evaluate(remembered(learner.policy()), episodes)
     results = {f'{learner.algorithm}, frozen': learned}
     results |= {name: world.evaluate(play, episodes) for name, play in world.references().items()}
     titles = {'mean_steps': 'steps per episode', 'mean_return': 'return'}

@@ -1,6 +1,7 @@
 """Tables for the terminal. Users' names go in as `Text`, so that they are never read as markup."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
 
 from rich.console import Console, RenderableType
 from rich.table import Table
@@ -30,7 +31,11 @@ def table(header: Sequence[str], rows: Iterable[Sequence[object]], names: int = 
     return made
 
 
-def relevance_table(degrees: Mapping[str, Mapping[str, float]], whole: bool = False) -> Table:
+def relevance_table(
+    degrees: Mapping[str, Mapping[str, float]],
+    whole: bool = False,
+    intervals: Mapping[str, Mapping[str, tuple[float, float]]] | None = None,
+) -> Table:
     """Groups down and contexts across; unless `whole`, the least relevant groups share a row."""
     contexts = sorted(degrees)[: None if whole else _CONTEXTS]
     groups = list(degrees[contexts[0]]) if contexts else []
@@ -41,5 +46,10 @@ def relevance_table(degrees: Mapping[str, Mapping[str, float]], whole: bool = Fa
         rest = [rows.pop(group) for group in groups if group not in shown]
         rows[f'{len(rest):,} others, at most'] = [max(column) for column in zip(*rest)]
     left_out = f' ({len(contexts)} of {len(degrees)} contexts)' * (len(contexts) < len(degrees))
-    cells = ([name, *(f'{degree:.2f}' for degree in row)] for name, row in rows.items())
+
+    def cell(group: str, context: str, degree: float) -> str:
+        low, high = (intervals or {}).get(context, {}).get(group, (0, 0))
+        return f'{degree:.2f}' + f' ({low:.2f} to {high:.2f})' * (high - low >= 0.005)
+
+    cells = ([name, *map(partial(cell, name), contexts, row)] for name, row in rows.items())
     return table([f'relevance{left_out}', *contexts], cells)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from statistics import fmean
 
-from clrl_ros.learning.learner import Learner
+from clrl_ros.learning.learner import FrozenPolicy
 from clrl_ros.protocol.transition import Bits
 from clrl_ros.worlds.world import Policy, World
 
@@ -13,13 +13,10 @@ EVALUATION_SEEDS = 1_000_000
 _REMEMBERED_BYTES = 20 << 20
 
 
-def frozen(learner: Learner) -> Policy:
-    """The learner's greedy policy."""
-    return lambda features, legal: learner.act(features, legal, explore=False)
-
-
 def remembered(policy: Policy) -> Policy:
     """Ask a policy that neither changes nor draws at random about each situation only once."""
+    if isinstance(policy, FrozenPolicy) and policy.learner.remembers():
+        return policy
     answers: dict[bytes, int] = {}
 
     def answer(features: Bits, legal: Bits | None) -> int:

@@ -7,6 +7,7 @@ from pkgutil import resolve_name
 from typing import Any, NamedTuple
 
 from clrl_ros.errors import unknown
+from clrl_ros.learning.checkpoint import Checkpoint
 from clrl_ros.settings import Settings, Value
 from clrl_ros.worlds.world import World
 from clrl_ros.yaml_file import TRUTH_WORDS, read_yaml
@@ -63,6 +64,13 @@ class Task:
     def make(self, seed: int = 0) -> World:
         """Make its world."""
         return make_world(self.name, seed, **self.settings)
+
+    def for_checkpoint(self, path: Path | None) -> 'Task':
+        """With the settings that a checkpoint needs, if it exists, unless the user gave others."""
+        if path is None or not path.exists():
+            return self
+        needed = world_type(self.name).settings_for(Checkpoint.read(path).schema(path))
+        return Task(self.name, {**needed, **self.settings})
 
 
 def find_task(name: str, folder: Path = Path()) -> Task:

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from clrl_ros.experiments.cells import Cell
-from clrl_ros.experiments.evaluation import EVALUATION_SEEDS, frozen
+from clrl_ros.experiments.evaluation import EVALUATION_SEEDS
 from clrl_ros.experiments.examiner import Examiner, Goal, Schedule
 from clrl_ros.experiments.tasks import make_world
 from clrl_ros.experiments.training import interact
@@ -29,7 +29,7 @@ def run_trial(cell: Cell, make: Callable[..., World] = make_world) -> dict[str, 
         Schedule(**cell['schedule']),
         Goal(**cell['goal']) if cell.get('goal') else None,
     )
-    policy = frozen(learner)
+    policy = learner.policy()
     with tempfile.TemporaryDirectory(prefix='clrl_ros_') as scratch:
         run = RunFolder(Path(scratch), learner, task, world.settings.as_dict())
         examiner.start()

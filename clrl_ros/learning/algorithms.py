@@ -49,7 +49,7 @@ def _restored(checkpoint: Checkpoint, path: PathLike) -> Learner:
         learner = make_learner(header['algorithm'], schema, header['seed'], **header['settings'])
         learner.restore(checkpoint)
         learner.values(schema.encode())
-    except (ArithmeticError, LookupError, TypeError, ValueError) as error:
+    except (ArithmeticError, LookupError, TypeError, ValueError, AttributeError) as error:
         raise CheckpointError(f'checkpoint {path} is damaged: {error}') from error
     return learner
 

@@ -1,6 +1,5 @@
 """Readings as bins, for a learner that takes only bits."""
 
-import re
 from copy import deepcopy
 from dataclasses import replace
 from typing import Any
@@ -10,6 +9,7 @@ import numpy as np
 from clrl_ros.learning.checkpoint import Arrays, Checkpoint, from_json, to_json
 from clrl_ros.learning.explanation import Explanation, View
 from clrl_ros.learning.learner import Learner, greedy_at_random
+from clrl_ros.protocol.names import value_of, variable_of
 from clrl_ros.protocol.schema import Schema
 from clrl_ros.protocol.transition import Bits, Floats, Sensed, Transition
 
@@ -19,8 +19,6 @@ INNER_BINS = 8
 OUTER_REACH = (2.0, 4.0)
 """Further edges at each end, as multiples of the last inner edge's distance from the median."""
 BINS = INNER_BINS + 2 * len(OUTER_REACH)
-
-_BIN_CONDITION = re.compile(r'(?P<name>[^=<>]+)(?P<relation>=|<|>=)(?P<bin>[0-9]+)')
 
 
 def choose_edges(seen: Floats) -> Floats:
@@ -51,21 +49,11 @@ class Binned(Learner):
         self.edges = np.zeros((len(schema.readings), BINS - 1))
         self._waiting: list[Transition] = []
 
-    @property
-    def problem(self) -> str:
-        return self.inner.problem
-
     def relevance_table(self) -> dict[str, dict[str, float]]:
         return self.inner.relevance_table()
 
     def rules(self) -> list[View]:
         return [self._with_numbers(rule) for rule in self.inner.rules()]
-
-    def refit_in_background(self) -> None:
-        self.inner.refit_in_background()
-
-    def close(self) -> None:
-        self.inner.close()
 
     def _bits(self, features: Sensed) -> Bits:
         size = len(self.schema.features)
@@ -108,14 +96,11 @@ class Binned(Learner):
 
     def _thresholds(self, condition: str) -> list[str]:
         """`range>=0.2` and `range<0.4` for `range=3`."""
-        match = _BIN_CONDITION.fullmatch(condition)
-        if not match or match['name'] not in self.schema.readings:
+        name, value = variable_of(condition), value_of(condition)
+        if value is None or name not in self.schema.readings:
             return [condition]
-        name, index = match['name'], int(match['bin'])
         edges = self.edges[self.schema.readings.index(name)]
-        bounds = {'=': [('>=', index - 1), ('<', index)]}.get(
-            match['relation'], [(match['relation'], index - 1)]
-        )
+        bounds = ('>=', int(value) - 1), ('<', int(value))
         return [f'{name}{sign}{edges[at]:.4g}' for sign, at in bounds if 0 <= at < len(edges)]
 
     def _state(self) -> Arrays:

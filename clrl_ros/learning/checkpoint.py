@@ -17,7 +17,7 @@ from clrl_ros import limits
 from clrl_ros.errors import InputError, quoted
 from clrl_ros.protocol.schema import Schema
 
-FORMAT = 1
+FORMAT = 2
 Arrays = dict[str, NDArray[Any]]
 PathLike = str | os.PathLike[str]
 
@@ -42,13 +42,18 @@ class Checkpoint:
 
     header: dict[str, Any]
     arrays: Arrays
+    format: int = FORMAT
+
+    def schema(self, path: PathLike) -> Schema:
+        """The schema that it was made for. The path is for the error."""
+        try:
+            return Schema(**self.header['schema'])
+        except (LookupError, TypeError, ValueError) as error:
+            raise CheckpointError(f'checkpoint {path} is damaged: {error}') from error
 
     def require(self, path: PathLike, schema: Schema, algorithm: str | None) -> None:
         """Refuse a checkpoint of another schema or, if one is given, another algorithm."""
-        try:
-            saved_by, saved_for = self.header['algorithm'], Schema(**self.header['schema'])
-        except (LookupError, TypeError, ValueError) as error:
-            raise CheckpointError(f'checkpoint {path} is damaged: {error}') from error
+        saved_by, saved_for = self.header.get('algorithm'), self.schema(path)
         if algorithm and algorithm != saved_by:
             raise CheckpointError(f'checkpoint {path} holds {saved_by}, not {algorithm}')
         if difference := saved_for.difference(schema):
@@ -59,7 +64,7 @@ class Checkpoint:
     def write(self, path: PathLike) -> None:
         """Replace the file atomically: a crash or a full disk leaves the previous one whole."""
         path = Path(path).expanduser().resolve()
-        header = to_json({'format': FORMAT, **self.header})
+        header = to_json({'format': self.format, **self.header})
         contents: dict[str, Any] = {'header': header, **self.arrays}
         _check_size(path, sum(array.nbytes + 256 for array in contents.values()))
         partial = path.with_name(f'.{path.name}.{uuid.uuid4().hex}.partial')
@@ -97,12 +102,12 @@ class Checkpoint:
             raise CheckpointError(f'cannot read checkpoint {path}: {error.strerror}') from error
         except Exception as error:  # Damaged archives raise many kinds, from several libraries.
             raise CheckpointError(f'{path} is damaged or not a checkpoint: {error}') from error
-        if version != FORMAT:
+        if version not in range(1, FORMAT + 1):
             raise CheckpointError(
-                f'checkpoint {path} has format {quoted(version)}, and this version reads format '
-                f'{FORMAT}; upgrade clrl_ros'
+                f'checkpoint {path} has format {quoted(version)}, and this version reads '
+                f'formats up to {FORMAT}; upgrade clrl_ros'
             )
-        return cls(header, arrays)
+        return cls(header, arrays, version)
 
 
 def _check_size(path: Path, size: int) -> None:

@@ -14,7 +14,7 @@ from clrl_ros.errors import InputError, quoted
 from clrl_ros.learning.checkpoint import Arrays, Checkpoint, CheckpointError, PathLike
 from clrl_ros.learning.explanation import Explanation, View
 from clrl_ros.protocol.schema import Schema
-from clrl_ros.protocol.transition import Bits, Floats, Sensed, Transition
+from clrl_ros.protocol.transition import Bits, Floats, Past, Sensed, Transition, extended
 from clrl_ros.settings import Declaration, Settings
 
 SEED = Declaration(0, 'Seed of the random streams.', 0, 2**63 - 1)
@@ -63,10 +63,27 @@ class Learner(ABC):
         self.rng = np.random.default_rng(self.seed)
         self.steps = 0
 
-    def act(self, features: ArrayLike, legal: ArrayLike | None = None, explore: bool = True) -> int:
-        """Choose the index of a legal action."""
-        bits, allowed = self._features(features), self._legal(legal)
-        return self._explore(bits, allowed) if explore else greedy(self._values(bits), allowed)
+    def act(
+        self,
+        features: ArrayLike,
+        legal: ArrayLike | None = None,
+        explore: bool = True,
+        past: Past | None = None,
+    ) -> int:
+        """Choose the index of a legal action.
+
+        With no `past`, exploring goes on from the transitions last learned, if they led here.
+        Anything else is taken for the start of an episode.
+        """
+        allowed = self._legal(legal)
+        situation = self._situation(self._features(features), past if explore else past or ())
+        if explore:
+            return self._explore(situation, allowed)
+        return greedy(self._values(situation), allowed)
+
+    def policy(self) -> 'FrozenPolicy':
+        """The greedy policy, which keeps the past of its episode by itself."""
+        return FrozenPolicy(self)
 
     def learn(self, transition: Transition) -> None:
         """Learn from any action. If none is legal afterwards, all count as legal there."""
@@ -89,18 +106,28 @@ class Learner(ABC):
         self.steps += 1
         self._learn(checked)
 
-    def values(self, features: ArrayLike) -> Floats:
+    def values(self, features: ArrayLike, past: Past = ()) -> Floats:
         """One value per action."""
-        return np.array(self._values(self._features(features)), float)
+        return np.array(self._values(self._situation(self._features(features), past)), float)
 
     def relevance(self, features: ArrayLike) -> dict[str, float]:
         """The degree, in [0, 1], of each group outside the context, in this situation."""
         return self._relevance(self._features(features))
 
-    def explain(self, features: ArrayLike, legal: ArrayLike | None = None) -> Explanation:
+    def explain(
+        self, features: ArrayLike, legal: ArrayLike | None = None, past: Past = ()
+    ) -> Explanation:
         """The views behind the greedy choice."""
-        bits = self._features(features)
-        return self._explain(bits, greedy(self._values(bits), self._legal(legal)))
+        situation = self._situation(self._features(features), past)
+        return self._explain(situation, greedy(self._values(situation), self._legal(legal)))
+
+    def remembers(self) -> list[str]:
+        """What of the past the greedy policy needs, in words; empty if it needs nothing."""
+        return []
+
+    def relevance_intervals(self) -> dict[str, dict[str, tuple[float, float]]]:
+        """The ends of a 95% interval for each degree; empty if the learner gives none."""
+        return {}
 
     @abstractmethod
     def relevance_table(self) -> dict[str, dict[str, float]]:
@@ -166,6 +193,10 @@ class Learner(ABC):
         _bits('features', sensed[:size], size)
         return sensed
 
+    def _situation(self, features: Sensed, past: Past | None) -> Any:
+        """What `_explore`, `_values` and `_explain` get: with no memory, just the features."""
+        return features
+
     def _legal(self, legal: ArrayLike | None) -> Bits | None:
         if legal is None:
             return None
@@ -175,22 +206,40 @@ class Learner(ABC):
         return allowed
 
     @abstractmethod
-    def _explore(self, features: Sensed, legal: Bits | None) -> int: ...
+    def _explore(self, situation: Any, legal: Bits | None, /) -> int: ...
 
     @abstractmethod
     def _learn(self, transition: Transition) -> None: ...
 
     @abstractmethod
-    def _values(self, features: Sensed) -> Floats: ...
+    def _values(self, situation: Any, /) -> Floats: ...
 
     @abstractmethod
     def _relevance(self, features: Sensed) -> dict[str, float]: ...
 
     @abstractmethod
-    def _explain(self, features: Sensed, action: int) -> Explanation: ...
+    def _explain(self, situation: Any, action: int, /) -> Explanation: ...
 
     @abstractmethod
     def _state(self) -> Arrays: ...
 
     @abstractmethod
     def _restore(self, arrays: Arrays) -> None: ...
+
+
+class FrozenPolicy:
+    """A learner's greedy policy as it stands at each call. Call `reset` before each episode."""
+
+    def __init__(self, learner: Learner) -> None:
+        self.learner = learner
+        self.past: Past = ()
+
+    def reset(self) -> None:
+        """Forget the episode."""
+        self.past = ()
+
+    def __call__(self, features: ArrayLike, legal: ArrayLike | None = None) -> int:
+        """Choose an action, which is taken to be executed."""
+        action = self.learner.act(features, legal, explore=False, past=self.past)
+        self.past = extended(self.past, np.array(features), action)
+        return action

@@ -2,6 +2,7 @@
 
 from collections import OrderedDict
 
+from clrl_ros.learning.explanation import Explanation
 from clrl_ros.learning.learner import Learner
 from clrl_ros.protocol.observation import Observation
 from clrl_ros.protocol.pairing import Pairing
@@ -32,7 +33,14 @@ class Responder:
         key = observation.run, observation.step
         if key not in self._answers and self.pairing.lead(observation) >= 0:
             features, legal = observation.outcome.features, observation.outcome.legal
-            self._answers[key] = self.learner.act(features, legal, explore=self.learning)
+            past = self.pairing.past(observation)
+            self._answers[key] = self.learner.act(features, legal, self.learning, past)
             if len(self._answers) > _REMEMBERED_ANSWERS:
                 self._answers.popitem(last=False)
         return self._answers.get(key)
+
+    def explain(self, observation: Observation) -> Explanation:
+        """The views behind the greedy answer to the latest observation of a run."""
+        legal = observation.outcome.legal if observation.needs_answer else None
+        past = self.pairing.past(observation)
+        return self.learner.explain(observation.outcome.features, legal, past)

@@ -180,15 +180,10 @@ class LearnerNode(NodeWithCleanup):
                 self._relevance.publish(stamped(self, *statuses))
 
     def _explain(self, _: Trigger.Request, response: Trigger.Response) -> Trigger.Response:
-        if self.learner is None or self._latest is None:
+        if self._responder is None or self._latest is None:
             response.message = 'no observation has come yet'
-            return response
-        latest = self._latest
-        legal = latest.outcome.legal if latest.needs_answer else None
-        response.success, response.message = (
-            True,
-            str(self.learner.explain(latest.outcome.features, legal)),
-        )
+        else:
+            response.success, response.message = True, str(self._responder.explain(self._latest))
         return response
 
     def _check_parameters(self, parameters: list[Parameter]) -> SetParametersResult:

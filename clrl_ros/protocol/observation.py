@@ -60,7 +60,7 @@ def parse_observation(message: Any, schema: Schema) -> Observation:
     if end is not None and end not in _ENDS:
         raise unknown('end', end, _ENDS)
     step = _step(values['step'])
-    readings = _readings(values.get('readings', ''), schema)
+    readings = parse_readings(values.get('readings', '').split(maxsplit=limits.READINGS), schema)
     outcome = Outcome(
         schema.encode(values['active'].split(maxsplit=limits.FEATURES), readings),
         _reward(values.get('reward', '0')),
@@ -152,9 +152,10 @@ def _action(name: str, schema: Schema) -> int:
     return schema.action_index[name]
 
 
-def _readings(text: str, schema: Schema) -> dict[str, float]:
+def parse_readings(pairs: Sequence[str], schema: Schema) -> dict[str, float]:
+    """Read every reading of the schema, each given as `name=number`."""
     readings: dict[str, float] = {}
-    for pair in text.split(maxsplit=limits.READINGS):
+    for pair in pairs:
         name = variable_of(pair)
         if name in readings:
             raise InputError(f'the reading {quoted(name)} is repeated')

@@ -1,15 +1,25 @@
 """One step of experience."""
 
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+
+from clrl_ros import limits
 
 Bits = NDArray[np.bool_]
 Floats = NDArray[np.float64]
 Ints = NDArray[np.intp]
 Sensed = NDArray[Any]
 """A schema's features as booleans. If it has readings, they follow, and all are floats."""
+Past = Sequence[tuple[Sensed, int]]
+"""The latest steps of an episode, oldest first: what was sensed, and the action then taken."""
+
+
+def extended(past: Past, features: Sensed, action: int) -> Past:
+    """The past, one step later."""
+    return (*past[1 - limits.PAST_STEPS :], (features, action))
 
 
 class Outcome(NamedTuple):

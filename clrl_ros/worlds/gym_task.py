@@ -7,7 +7,7 @@ from typing import Any
 from clrl_ros.errors import InputError, import_extra
 from clrl_ros.protocol.schema import Schema
 from clrl_ros.protocol.transition import Outcome
-from clrl_ros.settings import Settings, setting
+from clrl_ros.settings import Settings, Value, setting
 from clrl_ros.worlds.gym_actions import GymActions
 from clrl_ros.worlds.gym_observations import FEWEST_BINS, GymObservations
 from clrl_ros.worlds.world import World
@@ -15,6 +15,7 @@ from clrl_ros.worlds.world import World
 gymnasium = import_extra('gymnasium')
 
 _CALIBRATION_STEPS = 1_000
+_USUAL_BINS = 12
 
 
 @dataclass(frozen=True)
@@ -22,7 +23,7 @@ class GymSettings(Settings):
     """How a Gymnasium environment is sensed."""
 
     bins: int = setting(
-        12,
+        0,
         'Bins for each number of a Box, from a run of random actions; 0 passes readings.',
         0,
         100,
@@ -55,6 +56,11 @@ class GymTask(World):
         senses = self._senses
         self.schema = Schema(senses.features, self._actions.names, readings=senses.readings)
         self._next_seed: int | None = int(self.rng.integers(2**31))
+
+    @classmethod
+    def settings_for(cls, schema: Schema) -> dict[str, Value]:
+        """A learner that has no readings knows any Box by its bins."""
+        return {} if schema.readings else {'bins': _USUAL_BINS}
 
     def reset(self) -> Outcome:
         """Start an episode."""

@@ -8,7 +8,7 @@ import numpy as np
 
 from clrl_ros.protocol.schema import Schema
 from clrl_ros.protocol.transition import Bits, Outcome, Sensed
-from clrl_ros.settings import Settings
+from clrl_ros.settings import Settings, Value
 
 Policy = Callable[[Sensed, Bits | None], int]
 """Maps the features and the legal mask to an action. If it remembers, it has a method `reset`."""
@@ -32,6 +32,11 @@ class World(ABC):
         self.settings = settings
         self.seed = seed
         self.rng = np.random.default_rng([seed, 1])
+
+    @classmethod
+    def settings_for(cls, schema: Schema) -> dict[str, Value]:
+        """The settings that a checkpoint with this schema needs in place of the defaults."""
+        return {}
 
     @abstractmethod
     def reset(self) -> Outcome:

@@ -1,5 +1,8 @@
 import json
+import shutil
 from pathlib import Path
+
+import pytest
 
 from clrl_ros import Schema, make_learner
 from clrl_ros.experiments.tasks import make_world
@@ -31,3 +34,12 @@ def test_a_checkpoint_with_its_names_in_another_order_fits(clrl):
     schema = make_world('chase').schema
     make_learner('q', Schema(schema.features[::-1], schema.actions, schema.context)).save('q.npz')
     assert json.loads(clrl('eval chase --checkpoint q.npz --steps 600 --json'))['mean_steps'] > 100
+
+
+def test_a_format_1_checkpoint_gets_the_bins_that_it_was_trained_on(clrl):
+    pytest.importorskip('gymnasium')
+    shutil.copy(Path(__file__).parents[1] / 'fixtures' / 'format1' / 'cart_pole.npz', 'old.npz')
+    found = json.loads(clrl('eval gym:CartPole-v1 --checkpoint old.npz --episodes 5 --json'))
+    assert found['mean_return'] > 400
+    assert '3,576 steps' in clrl('train gym:CartPole-v1 --checkpoint old.npz --steps 20')
+    assert 'mean_return' in clrl('eval gym:CartPole-v1 --episodes 1')

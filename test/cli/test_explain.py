@@ -27,3 +27,14 @@ def test_names_are_not_read_as_markup_and_one_situation_can_be_explained(clrl):
     assert '[/bold]:smile:  [blue]' in clrl('explain q.npz')
     found = json.loads(clrl('explain q.npz --json --active [/bold]:smile:'))
     assert (found['action'], found['value']) == ('[blue]', 3)
+
+
+def test_it_says_that_commands_act_late(clrl):
+    clrl('train chase --delay 1 --steps 700 --checkpoint late.npz')
+    assert 'commands act one step late' in clrl('explain late.npz')
+
+
+def test_a_situation_is_given_with_its_readings(clrl):
+    make_learner('fitted_cl', Schema(['lit'], ['go'], readings=['range'])).save('robot.npz')
+    assert clrl('explain robot.npz --active lit range=0.5').startswith('go: value 0')
+    assert 'missing readings: range' in clrl('explain robot.npz --active lit', code=2)

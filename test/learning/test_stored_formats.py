@@ -4,6 +4,7 @@ import json
 from itertools import islice
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from clrl_ros import load_learner
@@ -23,3 +24,19 @@ def test_format_1_gives_the_values_that_it_was_saved_with_and_learns_on(algorith
     list(islice(interact(learner, make_world('chase', 1)), 400))
     assert learner.steps == expected['steps'] + 400
     assert not caplog.records
+
+
+def test_format_1_keeps_a_proven_policy_and_every_step_through_a_save(tmp_path):
+    """This learner's frozen policy was an earlier model than its latest."""
+    load_learner(FOLDER / 'cart_pole.npz').save(tmp_path / 'again.npz')
+    learner = load_learner(tmp_path / 'again.npz')
+    features = learner.schema.encode(['obs0=10', 'obs1=6', 'obs2=5', 'obs3=5'])
+    assert learner.values(features) == pytest.approx([97.405533, 93.617459])
+    with np.load(FOLDER / 'cart_pole.npz') as old, np.load(tmp_path / 'again.npz') as new:
+        assert len(new['experience.step']) == learner.steps == 3556
+        renamed = {'before': 'features', 'after': 'next_features'}
+        for name in old['experience'].dtype.names:
+            stored = new[f'experience.{renamed.get(name, name)}']
+            np.testing.assert_array_equal(stored, old['experience'][name])
+        assert not new['experience.place'][1:][new['experience.terminated'][:-1]].any()
+        assert new['experience.place'].max() >= 499

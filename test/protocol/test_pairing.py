@@ -60,3 +60,14 @@ def test_no_order_of_arrival_miscredits_or_counts_twice(arrivals):
 
 def test_two_interleaved_runs_lose_nothing():
     assert len(paired(*(seen(step, run) for step in range(5) for run in 'ab'))) == 8
+
+
+def test_the_past_is_the_unbroken_steps_of_the_episode_whether_asked_before_or_after():
+    pairing, lengths = Pairing(), []
+    stream = [seen(0), seen(1), seen(2, applied=1), seen(4), seen(5, terminated=True), seen(6)]
+    for observation in [*stream, *map(seen, range(7, 15)), seen(15, applied=None)]:
+        before = pairing.past(observation)
+        pairing.add(observation)
+        np.testing.assert_equal(pairing.past(observation), before)
+        lengths.append(len(before))
+    assert lengths == [0, 1, 2, 0, 1, 0, 1, 2, 3, 4, 5, 6, 6, 6, 0]

@@ -35,8 +35,8 @@ def wander(world, steps=30):
 def test_outcomes_fit_the_schema(make):
     world = make(0)
     for outcome in wander(world):
-        assert outcome.features.dtype == bool
-        assert outcome.features.shape == (len(world.schema.features),)
+        assert outcome.features.dtype == (float if world.schema.readings else bool)
+        assert outcome.features.shape == (len(world.schema.sensed),)
         assert np.isfinite(outcome.reward)
         assert not (outcome.terminated and outcome.truncated)
         assert outcome.ended or outcome.legal is None or outcome.legal.any()

@@ -44,11 +44,11 @@ r_max:
 policy_search:
   cart_pole: {degree: 1, horizon: 200}
   acrobot: {degree: 1, horizon: 200}
-  mountain_car: {degree: 2, horizon: 200}
+  mountain_car: {degree: 3, horizon: 200}
 
 pair_model:
   go2: {length: 5, noise: 0.7, optimism: 1.5}
-  hexapod: {length: 5, noise: 0.7, optimism: 1.5}
+  hexapod: {length: 3, noise: 0.7, optimism: 3}
 
 xcsf:
   multiplexer: {gamma: 0, epsilon: 1, pop_size: 2000, beta: 0.2, e0: 0.01, nu: 5, alpha: 0.1, replays: 4, condition: {type: ternary, args: {bits: 1, p_dontcare: 0.5}}, prediction: {type: constant}, ea: {select_type: tournament, select_size: 0.4, theta_ea: 25, subsumption: true}}

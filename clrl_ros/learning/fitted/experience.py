@@ -1,56 +1,80 @@
-"""The bounded store of transitions."""
-
-from functools import cached_property
+"""The bounded store of steps, each as it was measured."""
 
 import numpy as np
 from numpy.typing import NDArray
 
-from clrl_ros.learning.fitted.keys import crossed
+from clrl_ros import limits
 from clrl_ros.protocol.schema import Schema
-from clrl_ros.protocol.transition import Bits, Ints, Transition
-
-MAX_SAMPLED = 200
+from clrl_ros.protocol.transition import Bits, Ints, Past, Sensed, Transition, extended
 
 Records = NDArray[np.void]
 
+NEWEST = 0.25
+"""The share of a full store that is simply the latest steps."""
+
+
+def record_type(schema: Schema) -> np.dtype[np.void]:
+    """Bits are packed. `place` counts the steps since the episode began, or since a gap in it."""
+    features, actions = (-(-len(names) // 8) for names in (schema.features, schema.actions))
+    return np.dtype(
+        [
+            ('step', '<i8'),
+            ('place', '<i4'),
+            ('action', '<i4'),
+            ('reward', '<f8'),
+            ('terminated', '?'),
+            ('truncated', '?'),
+            ('features', 'u1', (features,)),
+            ('next_features', 'u1', (features,)),
+            ('readings', '<f8', (len(schema.readings),)),
+            ('next_readings', '<f8', (len(schema.readings),)),
+            ('legal', 'u1', (actions,)),
+            ('next_legal', 'u1', (actions,)),
+        ]
+    )
+
+
+def sensed_in(records: Records, schema: Schema, prefix: str = '') -> Sensed:
+    """A row of features and readings for each record; with `next_`, those after the action."""
+    packed: NDArray[np.uint8] = records[f'{prefix}features']
+    bits = np.unpackbits(packed, axis=1, count=len(schema.features)).view(bool)
+    return np.hstack([bits, records[f'{prefix}readings']]) if schema.readings else bits
+
+
+def legal_in(records: Records, schema: Schema, prefix: str = '') -> Bits:
+    """The mask of legal actions for each record; with `next_`, that after the action."""
+    packed: NDArray[np.uint8] = records[f'{prefix}legal']
+    return np.unpackbits(packed, axis=1, count=len(schema.actions)).view(bool)
+
 
 class Experience:
-    """Transitions as records with packed bits, oldest first."""
+    """Records, oldest first. A step follows the one before if it starts where that one ended."""
 
     def __init__(self, schema: Schema) -> None:
-        features, actions = (-(-len(names) // 8) for names in (schema.features, schema.actions))
-        self.dtype = np.dtype(
-            [
-                ('step', '<i8'),
-                ('reward', '<f8'),
-                ('action', '<i4'),
-                ('terminated', '?'),
-                ('before', 'u1', (features,)),
-                ('after', 'u1', (features,)),
-                ('legal', 'u1', (actions,)),
-                ('next_legal', 'u1', (actions,)),
-            ]
-        )
-        self._all_legal = np.full(actions, 255, np.uint8)
-        self._buffer: Records = np.zeros(256, self.dtype)
-        self._size, self._actions = 0, len(schema.actions)
+        self._schema, self.dtype = schema, record_type(schema)
+        self._all_legal = np.full(self.dtype['legal'].shape, 255, np.uint8)
+        self.replace(np.zeros(0, self.dtype))
 
     @property
     def records(self) -> Records:
         """What is stored. Later calls never write into this array."""
         return self._buffer[: self._size]
 
-    def last_legal(self) -> Bits:
-        """The actions that were legal before the latest transition, as far as is known."""
-        return np.unpackbits(self.records[-1]['legal'], count=self._actions).view(bool)
+    def past_of(self, features: Sensed) -> Past:
+        """The latest steps if they led to these features; else none."""
+        return self._past if features.tobytes() == self._latest else ()
 
     def replace(self, records: Records) -> None:
         """Store just these records."""
-        if records.dtype != self.dtype:
-            raise ValueError('the experience does not match the schema')
         self._size = len(records)
-        self._buffer = np.zeros(self._size + self._size // 2 + 256, self.dtype)
+        self._buffer: Records = np.zeros(self._size + self._size // 2 + 256, self.dtype)
         self._buffer.view(np.uint8)[: records.nbytes] = records.view(np.uint8)
+        self._past: Past = ()
+        self._latest: bytes | None = None
+        if len(records) and not (records[-1]['terminated'] or records[-1]['truncated']):
+            recent = records[-min(records[-1]['place'] + 1, limits.PAST_STEPS) :]
+            self._past = tuple(zip(sensed_in(recent, self._schema), recent['action'].tolist()))
+            self._latest = sensed_in(recent, self._schema, 'next_')[-1].tobytes()
 
     def keep(self, kept: Bits) -> None:
         """Drop those of the oldest records that are not marked."""
@@ -64,61 +88,52 @@ class Experience:
         """Store a transition. Its own legal mask is the one that the previous one ended on."""
         if self._size == len(self._buffer):
             self.replace(self.records)
-        features, action, reward, after, terminated, _, next_legal = transition
-        before, last = np.packbits(features), self._buffer[self._size - 1]
-        follows = self._size and not last['terminated'] and last['after'].data == before.data
+        before, action, reward, after, terminated, truncated, next_legal = transition
+        past, last, bits = (
+            self.past_of(before),
+            self._buffer[self._size - 1],
+            len(self._schema.features),
+        )
         self._buffer[self._size] = (
             step,
-            reward,
+            last['place'] + 1 if past else 0,
             action,
+            reward,
             terminated,
-            before,
-            np.packbits(after),
-            last['next_legal'] if follows else self._all_legal,
+            truncated,
+            np.packbits(before[:bits] != 0),
+            np.packbits(after[:bits] != 0),
+            before[bits:],
+            after[bits:],
+            last['next_legal'] if past else self._all_legal,
             self._all_legal if next_legal is None else np.packbits(next_legal),
         )
         self._size += 1
+        self._past = extended(past, before.copy(), action)
+        self._latest = None if transition.ended else after.tobytes()
 
 
-def thinned(pairs: Ints, size: int) -> Bits:
-    """Which records to keep: the latest of each (state, action), so that rare ones survive."""
+def repeats_of(pairs: Ints) -> Ints:
+    """For each record, how many later ones have the same state and action."""
     newest_first = np.argsort(pairs[::-1], kind='stable')
     ordered = pairs[::-1][newest_first]
-    rank = np.empty(len(pairs), np.intp)
-    rank[newest_first] = np.arange(len(pairs)) - np.searchsorted(ordered, ordered)
-    keep = np.zeros(len(pairs), bool)
-    keep[np.argsort(rank, kind='stable')[:size]] = True
-    return keep[::-1]
+    repeats = np.empty(len(pairs), np.intp)
+    repeats[newest_first] = np.arange(len(pairs)) - np.searchsorted(ordered, ordered)
+    return repeats[::-1]
 
 
-class Batch:
-    """Records as plain columns. `observations` holds every `before`, then every `after`."""
+def thinned(steps: Ints, repeats: Ints, size: int, stretch: int) -> Bits:
+    """Which records to keep: the newest, then the rare, and among equals an even share of all time.
 
-    def __init__(self, records: Records, schema: Schema) -> None:
-        self.records, self.schema, self.size = records, schema, len(records)
-        self.step = records['step'].copy()
-        self.reward = records['reward'].copy()
-        self.action = records['action'].astype(np.intp)
-        self.terminated = records['terminated'].copy()
-
-    @cached_property
-    def observations(self) -> NDArray[np.uint8]:
-        """One row a feature and one column an observation."""
-        packed = np.concatenate([self.records['before'], self.records['after']])
-        return np.unpackbits(packed.T.copy(), axis=0, count=len(self.schema.features))
-
-    def samples(self, size: int) -> dict[str, Ints]:
-        """Up to `size` records, spread over time, of each of the schema's commonest contexts."""
-        bits = self.observations[self.schema.context_bits, : self.size]
-        cells, found = np.zeros(self.size, np.intp), {}
-        for bit in bits:
-            cells = crossed(cells, bit)
-        for cell in np.argsort(-np.bincount(cells), kind='stable')[:MAX_SAMPLED]:
-            rows = np.flatnonzero(cells == cell)
-            found[self.schema.context_label(bits[:, rows[0]] > 0)] = rows[:: -(-len(rows) // size)]
-        return dict(sorted(found.items()))
-
-    def legal(self, field: str, rows: Ints | slice = slice(None)) -> Bits:
-        """The masks `legal` or `next_legal` of some records."""
-        packed = self.records[field][rows]
-        return np.unpackbits(packed, axis=1, count=len(self.schema.actions)).view(bool)
+    Records go in stretches of that many steps, so that those which stay have their past.
+    """
+    stretches, owner = np.unique(steps // stretch, return_inverse=True)
+    rarest = np.full(len(stretches), len(steps))
+    np.minimum.at(rarest, owner, repeats)
+    # Multiples of the golden ratio give each stretch a fixed lot, and spread the lots evenly.
+    lots = stretches * (5**0.5 - 1) / 2 % 1
+    order = (rarest + lots)[owner]
+    order[-int(NEWEST * size) :] = -1
+    keep = np.zeros(len(steps), bool)
+    keep[np.argsort(order, kind='stable')[:size]] = True
+    return keep

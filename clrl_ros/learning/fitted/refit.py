@@ -1,26 +1,36 @@
-"""One refit: from the stored experience and the previous model to the next model."""
+"""One refit: from the stored experience and the previous estimate to the next one."""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from clrl_ros.learning.checkpoint import Arrays
-from clrl_ros.learning.fitted.drift import Review
-from clrl_ros.learning.fitted.experience import Batch, Records, thinned
-from clrl_ros.learning.fitted.fit import Fit, Start
-from clrl_ros.learning.fitted.growth import Growth
-from clrl_ros.learning.fitted.model import Model
-from clrl_ros.learning.fitted.relevance import relevance
+from clrl_ros.learning.fitted.estimate import Estimate, Explorer
+from clrl_ros.learning.fitted.experience import Records, thinned
+from clrl_ros.learning.fitted.memory import find_memory, is_quantity
+from clrl_ros.learning.fitted.relevance import DegreeTable, Foresight, relevance
 from clrl_ros.learning.fitted.settings import FittedSettings
-from clrl_ros.learning.fitted.structure import Structure
-from clrl_ros.learning.fitted.tables import Table
+from clrl_ros.learning.fitted.smooth.refit import refit_smooth
+from clrl_ros.learning.fitted.views.refit import refit_views
+from clrl_ros.learning.fitted.windows import Steps
 from clrl_ros.protocol.schema import Schema
-from clrl_ros.protocol.transition import Bits, Floats
+from clrl_ros.protocol.transition import Bits
 
-SEARCH_EVERY = 0.15
-"""The share of new experience after which tables are dropped and grown again."""
-OLDEST = 0.2
-"""The weight of the oldest record: what a state hides shifts as the policy improves."""
+SEARCH_GROWTH = 1.4
+"""The memory is searched again once there is this many times the experience."""
+STRETCH = 25
+"""Where the past is needed, steps are dropped in stretches of this many."""
+
+
+class Findings(NamedTuple):
+    """What refits have found besides the values."""
+
+    degrees: DegreeTable = {}
+    foresight: Foresight = Foresight()
+    fitted_at: int = 0
+    searched_at: int = 0
+    """The steps of the last refit, and of the last search for memory."""
+    changed_at: int = 0
+    """The step at which the world last changed."""
 
 
 class RefitJob(NamedTuple):
@@ -30,72 +40,47 @@ class RefitJob(NamedTuple):
     settings: FittedSettings
     seed: int
     records: Records
-    model: Arrays
+    previous: Estimate
+    findings: Findings
     alarm: int | None
     """The step since which outcomes have been worse than predicted."""
 
 
-class Result(NamedTuple):
-    """The next model, the plan for exploring, and which of the job's records to keep."""
+class RefitResult(NamedTuple):
+    """The next estimate with its explorer, and which of the job's records to keep."""
 
-    model: Arrays
-    curiosity: Arrays
+    explorer: Explorer
+    findings: Findings
     kept: Bits
 
 
-def _regrown(
-    fit: Fit, trust: Floats, grown: list[Table], room: int, rng: np.random.Generator
-) -> list[Table]:
-    """The grown tables that still earn their place, and new ones."""
-    structure = fit.structure
-    growth = Growth(fit.batch, structure, fit.errors(), trust)
-    needless = fit.regression.needless(fit.solution, fit.grown)
-    kept = [t for t in grown if (t not in needless if t in fit.grown else growth.holds(t))]
-    memory = [structure.within(context, grid.variables) for context, grid in enumerate(fit.memory)]
-    return kept + growth.grow([*structure.tables, *kept], memory, room - fit.layout.size, rng)
-
-
-def refit(job: RefitJob) -> Result:
-    """Weigh the records, find the causes, fit the values, drop and grow tables, and fit again."""
-    settings, previous = job.settings, Model.from_arrays(job.model)
-    batch = Batch(job.records, job.schema)
-    now, searched = int(batch.step[-1]), previous.searched
+def refit(job: RefitJob) -> RefitResult:
+    """Find what of the past matters, fit the values, and measure what they depend on."""
+    steps, previous, found = Steps.of(job.records, job.schema), job.previous, job.findings
+    now = int(steps.step[-1])
     rng = np.random.default_rng([job.seed, now])
+    unseen = steps.take(np.flatnonzero(steps.step > found.fitted_at)[-1_000:])
+    foresight = found.foresight.after(previous, unseen, job.settings.gamma)
 
-    review = Review(batch, previous.policy, settings.gamma)
-    changes = [step for step in previous.changes if step > batch.step[0]]
-    if job.alarm is not None:
-        changes = review.confirm(changes, job.alarm)
-    trust, since = review.weights(changes), max(changes, default=0)
-    unit = float(np.abs(batch.reward).max()) or 1.0
-    batch.reward /= unit
+    memory, searched_at = previous.memory, found.searched_at
+    if now >= SEARCH_GROWTH * searched_at:
+        memory, searched_at = find_memory(steps, np.random.default_rng(now)), now
+    usable = steps.has_its_past(memory.depth)
+    whole = steps if usable.all() else steps.take(usable)
 
-    structure = Structure(batch, previous.policy.lexicon, trust, since)
-    weights = trust * np.linspace(1 if structure.whole.exact else OLDEST, 1, batch.size)
-    grown = [table for table in previous.grown if structure.valid(table)]
-    fit = Fit(batch, structure, grown, settings.max_weights)
-    start = Start(review.ahead / unit, previous.priors, previous.spreads)
-    start = fit.solve(weights, settings.gamma, start)
-    if now - searched >= SEARCH_EVERY * min(batch.size, now - since):
-        searched, before, grown = now, grown, _regrown(fit, trust, grown, settings.max_weights, rng)
-        if grown != before:
-            fit = Fit(batch, structure, grown, settings.max_weights)
-            for _ in range(2):
-                start = fit.solve(weights, settings.gamma, start)
+    repeats = np.zeros(len(steps), np.intp)
+    stretch, changed_at = STRETCH, found.changed_at
+    explorer: Explorer
+    if is_quantity(job.records['next_readings']).any():
+        explorer = refit_smooth(whole, memory, previous, job.settings, rng)
+    else:
+        explorer, changed_at, repeats[usable] = refit_views(
+            whole, memory, previous, job.settings, job.alarm, rng
+        )
+        stretch = STRETCH if memory.depth else 1
 
-    policy = fit.policy(unit)
-    if not all(np.isfinite(array).all() for array in (policy.weights, policy.means, policy.scales)):
-        raise FloatingPointError('the values are not finite')
-    model = Model(
-        policy,
-        grown=grown,
-        priors=start.priors,
-        spreads=start.spreads,
-        changes=changes,
-        searched=searched,
-        exact=structure.whole.exact,
-        small=structure.whole.small,
-        relevance=relevance(policy, batch, rng),
-    )
-    kept = thinned(fit.graph.pair, settings.capacity_for(job.schema))
-    return Result(model.arrays(), fit.curiosity().arrays(), kept)
+    degrees: DegreeTable = {label: {} for label in whole.by_context(1)}
+    if foresight.beats_chance:
+        degrees = relevance(explorer.estimate, whole, rng)
+    kept = thinned(steps.step, repeats, job.settings.capacity_for(job.schema), stretch)
+    return RefitResult(explorer, Findings(degrees, foresight, now, searched_at, changed_at), kept)

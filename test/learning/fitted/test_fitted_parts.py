@@ -5,13 +5,16 @@ import pytest
 
 from clrl_ros import Schema, Transition
 from clrl_ros.experiments.tasks import make_world
-from clrl_ros.learning.fitted.evidence import held_out_gain, log_odds
-from clrl_ros.learning.fitted.experience import Batch, Experience, thinned
-from clrl_ros.learning.fitted.fit import Fit, Start
-from clrl_ros.learning.fitted.reading import Columns, Lexicon, Reader
-from clrl_ros.learning.fitted.regression import Regression, Spreads
-from clrl_ros.learning.fitted.structure import Structure
-from clrl_ros.learning.fitted.variables import find_variables
+from clrl_ros.learning.fitted.experience import Experience, repeats_of, thinned
+from clrl_ros.learning.fitted.views.batch import Batch
+from clrl_ros.learning.fitted.views.derived import DerivedBits
+from clrl_ros.learning.fitted.views.evidence import held_out_gain, log_odds
+from clrl_ros.learning.fitted.views.fit import Fit, Start
+from clrl_ros.learning.fitted.views.reading import Columns, Lexicon, Reader
+from clrl_ros.learning.fitted.views.regression import Regression, Spreads
+from clrl_ros.learning.fitted.views.structure import Structure
+from clrl_ros.learning.fitted.views.variables import find_variables
+from clrl_ros.learning.fitted.windows import Steps
 
 
 def random_batch(steps, **settings):
@@ -21,7 +24,7 @@ def random_batch(steps, **settings):
         after = world.step(action := int(world.rng.integers(8)))
         experience.add(step, Transition(now.features, action, after.reward, after.features))
         now = world.reset() if after.ended else after
-    return Batch(experience.records, world.schema)
+    return Batch(Steps.of(experience.records, world.schema), DerivedBits(world.schema))
 
 
 def test_one_hot_blocks_are_found_among_opaque_shuffled_bits():
@@ -71,7 +74,23 @@ def test_marking_stretches_of_time_earns_no_held_out_gain():
 
 
 def test_thinning_keeps_the_latest_of_each_pair():
-    assert thinned(np.array([7, 0, 0, 0, 1, 0, 1]), 4).tolist() == [1, 0, 0, 0, 1, 1, 1]
+    repeats = repeats_of(np.array([7, 0, 0, 0, 1, 0, 2]))
+    assert thinned(np.arange(7), repeats, 4, 1).tolist() == [1, 0, 0, 0, 1, 1, 1]
+
+
+def test_thinning_keeps_whole_stretches_from_all_of_time():
+    kept = thinned(np.arange(4000), np.zeros(4000, int), 2000, 25).reshape(-1, 25)
+    assert (kept.all(1) == kept.any(1)).all()
+    assert kept[-20:].all()
+    assert 0.3 < kept[:20].mean() < 0.6
+
+
+def test_a_variable_with_no_bit_on_has_a_sign_of_its_own():
+    schema = Schema([f'ball.x={value}' for value in range(-2, 3)], ['go'])
+    seen = np.eye(5, 6, dtype=np.uint8)
+    lexicon = Lexicon({item.name: item for item in find_variables(schema, seen)})
+    signs = Columns(lexicon, seen)['ball.x sign'].tolist()
+    assert len({signs[0], signs[2], signs[4], signs[5]}) == 4
 
 
 def test_the_closed_form_memory_gives_the_plain_ridge_solution():

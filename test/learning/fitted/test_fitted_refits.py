@@ -80,4 +80,4 @@ def test_a_failed_refit_keeps_the_policy_and_the_bound(learner, monkeypatch, cap
     assert learner.values(ON).tolist() == values.tolist()
     assert 'a refit failed' in caplog.text
     assert 'ZeroDivisionError' in learner.problem
-    assert len(learner.experience.records) < 2000
+    assert len(learner.state.experience.records) < 2000

@@ -1,6 +1,6 @@
 """What `fitted_cl` learns with its defaults."""
 
-from itertools import islice
+from itertools import islice, pairwise
 
 import numpy as np
 import pytest
@@ -18,11 +18,13 @@ def train(learner, world, steps):
     return list(islice(interact(learner, world), steps))
 
 
-def chase_steps(learner, change=lambda features: features, wiring=range(8), **settings):
+def chase_steps(
+    learner, change=lambda features: features, wiring=range(8), episodes=150, **settings
+):
     def policy(features, legal):
         return wiring[learner.act(change(features), explore=False)]
 
-    return make_world('chase', 99, **settings).evaluate(policy, 150)['mean_steps']
+    return make_world('chase', 99, **settings).evaluate(policy, episodes)['mean_steps']
 
 
 @pytest.fixture(scope='module')
@@ -93,12 +95,13 @@ def test_it_recovers_when_the_robot_is_rewired():
 
 def test_the_scale_of_rewards_and_the_order_of_features_do_not_matter():
     world = make_world('chase', 3)
-    first = make_learner('fitted_cl', world.schema, 3)
+    driver, first = (make_learner('fitted_cl', world.schema, 3) for _ in range(2))
     order = np.random.default_rng(0).permutation(21)
     names = [world.schema.features[index] for index in order]
     second = make_learner('fitted_cl', Schema(names, world.schema.actions, ['stage']), 3)
-    transitions = train(first, world, 1000)
+    transitions = train(driver, world, 1000)
     for features, action, reward, after, *ends in transitions:
+        first.learn(Transition(features, action, reward, after, *ends))
         second.learn(Transition(features[order], action, reward * 1e-6, after[order], *ends))
     for features, *_ in transitions[::20]:
         assert second.values(features[order]) * 1e6 == pytest.approx(first.values(features), 1e-3)
@@ -111,7 +114,7 @@ def test_experience_is_bounded_and_keeps_what_is_rare():
         features = rare if step < 20 else common
         reward = float(step % 2 == features[0])
         learner.learn(Transition(features, step % 2, reward, features, terminated=True))
-    assert len(learner.experience.records) < 2000
+    assert len(learner.state.experience.records) < 2000
     assert [learner.act(features, explore=False) for features in (common, rare)] == [0, 1]
 
 
@@ -143,6 +146,53 @@ def test_any_schema_and_experience_refit_without_error(seed, caplog):
     explanation = learner.explain(features)
     assert sum(view.value for view in explanation.views) == pytest.approx(explanation.value)
     assert learner.rules()
+
+
+def test_sharing_between_contexts_carries_the_first_ball_to_the_others():
+    """Without it, this takes about three times the steps."""
+    found = []
+    for seed in range(5):
+        world = make_world('chase', seed)
+        learner = make_learner('fitted_cl', world.schema, seed)
+        train(learner, world, 2200)
+        found.append(chase_steps(learner, episodes=60))
+    assert np.median(found) < 15.5
+
+
+def test_planned_novelty_learns_taxi_about_as_soon_as_r_max():
+    pytest.importorskip('gymnasium')
+    world = make_world('gym:Taxi-v4', 1)
+    learner = make_learner('fitted_cl', world.schema, 1)
+    train(learner, world, 4000)
+    assert make_world('gym:Taxi-v4', 99).evaluate(learner.policy(), 200)['mean_return'] > 7
+
+
+def test_a_plain_action_beside_parts_leaves_the_parts_in_use():
+    table = np.array(list(np.ndindex(*[2] * 7)))
+    actions = [','.join(f'leg{leg}={up}' for leg, up in enumerate(row)) for row in table]
+    schema = Schema([f'leg{leg}.up' for leg in range(7)], [*actions, 'stand'])
+    learner, rng = make_learner('fitted_cl', schema), np.random.default_rng(0)
+
+    def pay(features, action):
+        return np.mean(table[action] == features) if action < len(table) else 0.0
+
+    for features in rng.random((600, 7)) < 0.5:
+        action = learner.act(features)
+        learner.learn(Transition(features, action, pay(features, action), features, True))
+    assert np.mean([pay(row, learner.act(row, explore=False)) for row in table]) > 0.9
+
+
+@pytest.mark.parametrize('seed', range(4))
+def test_nothing_is_relevant_to_rewards_that_are_noise(seed):
+    schema, rng = (
+        Schema([f's{index}' for index in range(6)], list('abc')),
+        np.random.default_rng(seed),
+    )
+    learner = make_learner('fitted_cl', schema, seed)
+    for before, after in pairwise(rng.random((2000, 6)) < 0.5):
+        learner.learn(Transition(before, learner.act(before), rng.normal(), after))
+    assert set(learner.relevance(after).values()) == {0}
+    assert set(learner.relevance_intervals()['all'].values()) == {(0, 1)}
 
 
 def test_a_flawless_policy_is_kept_until_it_fails(tmp_path):

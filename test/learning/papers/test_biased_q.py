@@ -8,7 +8,6 @@ from numpy import array
 from pytest import approx
 
 from clrl_ros import Schema, Transition, make_learner
-from clrl_ros.experiments.evaluation import frozen
 from clrl_ros.experiments.tasks import make_world
 from clrl_ros.experiments.training import interact
 from clrl_ros.learning.papers import biased_q
@@ -96,4 +95,4 @@ def test_it_learns_the_chase_and_ranks_each_target_first():
         pass
     firsts = {stage: max(row, key=row.get) for stage, row in learner.relevance_table().items()}
     assert firsts == {'stage=1': 'ball1', 'stage=2': 'ball2', 'stage=3': 'ball3'}
-    assert make_world('chase', 9).evaluate(frozen(learner), 100)['mean_steps'] < 16
+    assert make_world('chase', 9).evaluate(learner.policy(), 100)['mean_steps'] < 16

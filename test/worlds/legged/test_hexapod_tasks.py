@@ -5,7 +5,6 @@ import pytest
 
 from clrl_ros import make_learner
 from clrl_ros.errors import InputError
-from clrl_ros.experiments.evaluation import frozen
 from clrl_ros.experiments.tasks import make_world
 from clrl_ros.experiments.training import interact
 from clrl_ros.experiments.trial import run_trial
@@ -67,7 +66,7 @@ def test_a_limp_leg_ruins_the_tripod():
 def test_a_learner_from_the_grid_world_completes_hexapod_chases():
     grid, hexapod = make_world('chase'), make_world('hexapod_chase')
     assert hexapod.schema == grid.schema
-    figures = hexapod.evaluate(frozen(trained(grid, 10_000)), 10)
+    figures = hexapod.evaluate(trained(grid, 10_000).policy(), 10)
     assert figures['completed'] >= 0.9
     assert figures['seconds'] <= 1.25 * figures['scripted_seconds']
 

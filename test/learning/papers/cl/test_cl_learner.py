@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 
 from clrl_ros import Schema, Transition, make_learner
-from clrl_ros.experiments.evaluation import frozen
 from clrl_ros.experiments.tasks import make_world
 from clrl_ros.experiments.training import interact
 
@@ -49,4 +48,4 @@ def test_it_learns_to_beat_the_td_opponent_from_a_free_opening():
     learner = make_learner('cl', world.schema)
     for _ in islice(interact(learner, world), 8000):
         pass
-    assert world.evaluate(frozen(learner))['won'] == 1
+    assert world.evaluate(learner.policy())['won'] == 1

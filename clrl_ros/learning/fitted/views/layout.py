@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import sparse
 
-from clrl_ros.learning.fitted.graph import Graph
 from clrl_ros.learning.fitted.keys import crossed, examples
-from clrl_ros.learning.fitted.reading import Columns
-from clrl_ros.learning.fitted.tables import MAX_TABLE, Grid, PartLevels, Table
+from clrl_ros.learning.fitted.views.graph import Graph
+from clrl_ros.learning.fitted.views.reading import Columns
+from clrl_ros.learning.fitted.views.tables import MAX_TABLE, Grid, PartLevels, Table
 from clrl_ros.protocol.transition import Floats, Ints
 
 _Block = tuple[Ints, Ints, Floats]

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from clrl_ros.learning.fitted.evidence import centred, log_odds
-from clrl_ros.learning.fitted.experience import Batch
 from clrl_ros.learning.fitted.keys import crossed, numbered
-from clrl_ros.learning.fitted.policy import ViewValues
+from clrl_ros.learning.fitted.views.batch import Batch
+from clrl_ros.learning.fitted.views.evidence import centred, log_odds
+from clrl_ros.learning.fitted.views.policy import ViewValues
 from clrl_ros.protocol.transition import Floats, Ints
 
 MAX_CHANGES = 4
@@ -46,7 +46,7 @@ class Review:
             policy.values(bits[:, first].T),
             policy.states(bits[:, first].T),
         )
-        self.ahead: Floats = np.where(batch.legal('next_legal'), values[after], -np.inf).max(1)
+        self.ahead: Floats = np.where(batch.steps.legal('next_'), values[after], -np.inf).max(1)
         targets = batch.reward + gamma * ~batch.terminated * self.ahead
         self._errors = (targets - values[before, batch.action]) / policy.scales[contexts[before]]
         self._cells = [

@@ -10,9 +10,9 @@ import numpy as np
 from scipy import sparse
 from scipy.linalg import blas, lapack
 
-from clrl_ros.learning.fitted.graph import Graph
-from clrl_ros.learning.fitted.layout import Layout
-from clrl_ros.learning.fitted.tables import Table
+from clrl_ros.learning.fitted.views.graph import Graph
+from clrl_ros.learning.fitted.views.layout import Layout
+from clrl_ros.learning.fitted.views.tables import Table
 from clrl_ros.protocol.transition import Floats
 
 CAUTION = 1.0

@@ -1,6 +1,6 @@
 """The fitted views, arranged for quick answers."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -9,14 +9,14 @@ from numpy.typing import NDArray
 
 from clrl_ros.learning.explanation import View
 from clrl_ros.learning.fitted.keys import Keys, find, key_of
-from clrl_ros.learning.fitted.reading import CONTEXT, Lexicon, Reader
-from clrl_ros.learning.fitted.tables import Grid
+from clrl_ros.learning.fitted.views.reading import CONTEXT, Lexicon, Reader
+from clrl_ros.learning.fitted.views.tables import Grid
 from clrl_ros.protocol.transition import Bits, Floats, Ints
 
 CACHED_VALUES = 65_536
 
 
-class Situation(NamedTuple):
+class Lookup(NamedTuple):
     """What the policy makes of one observation; `doubt` is each action's variance over `scale`²."""
 
     values: Floats
@@ -63,10 +63,14 @@ class ViewValues:
         return multipliers, np.array([salt_of(at) for at in range(len(self.grids))], np.uint64)
 
     @cached_property
-    def _cache(self) -> dict[bytes, Situation]:
+    def _cache(self) -> dict[bytes, Lookup]:
         return {}
 
-    def _look_up(self, bits: NDArray[Any]) -> tuple[Ints, Keys, Ints]:
+    def __getstate__(self) -> dict[str, Any]:
+        """Another thread may fill the cache while a refit's job is being sent."""
+        return {field.name: getattr(self, field.name) for field in fields(self)}
+
+    def _find(self, bits: NDArray[Any]) -> tuple[Ints, Keys, Ints]:
         values = self.reader.read(bits)
         multipliers, salts = self._hashing
         keys = values @ multipliers + salts
@@ -74,7 +78,7 @@ class ViewValues:
 
     def values(self, bits: NDArray[Any]) -> Floats:
         """The action values of each row of `features[:, reader.bits]`."""
-        contexts, _, views = self._look_up(bits)
+        contexts, _, views = self._find(bits)
         sums = np.zeros((len(views), self.weights.shape[1]))
         for view in views.T:
             sums += self.weights[view]
@@ -82,19 +86,19 @@ class ViewValues:
 
     def states(self, bits: NDArray[Any]) -> tuple[Ints, Keys]:
         """The context and the memory's key of each row of `features[:, reader.bits]`."""
-        contexts, keys, _ = self._look_up(bits)
+        contexts, keys, _ = self._find(bits)
         return contexts, keys[np.arange(len(keys)), contexts - len(self.means)]
 
-    def situation(self, features: Bits) -> Situation:
+    def look_up(self, features: Bits) -> Lookup:
         """Look one observation up."""
         bits = features[self.reader.bits]
         found = self._cache.get(code := bits.tobytes())
         if found is None:
             if len(self._cache) * self.weights.shape[1] > CACHED_VALUES:
                 self._cache.clear()
-            (context,), (keys,), (views,) = self._look_up(bits[None])
+            (context,), (keys,), (views,) = self._find(bits[None])
             scale = float(self.scales[context])
-            found = self._cache[code] = Situation(
+            found = self._cache[code] = Lookup(
                 self.means[context] + scale * self.weights[views].sum(0, dtype=float),
                 self.doubts[views].sum(0, dtype=float),
                 scale,
@@ -107,7 +111,7 @@ class ViewValues:
         """The active views with their share of an action's value, the context's own first."""
         bits = features[self.reader.bits][None]
         values = dict(zip(self.reader.names, self.reader.read(bits)[0].tolist(), strict=True))
-        (context,), _, (views,) = self._look_up(bits)
+        (context,), _, (views,) = self._find(bits)
         scale, lexicon = self.scales[context], self.lexicon
 
         def conditions(names: tuple[str, ...]) -> tuple[str, ...]:

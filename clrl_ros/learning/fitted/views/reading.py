@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from clrl_ros.learning.fitted.keys import joint_key
-from clrl_ros.learning.fitted.variables import Variable
+from clrl_ros.learning.fitted.views.variables import Variable
 from clrl_ros.protocol.transition import Ints
 
 CONTEXT = ' context'

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from clrl_ros.learning.fitted.experience import Batch
 from clrl_ros.learning.fitted.keys import crossed, examples, numbered
-from clrl_ros.learning.fitted.reading import CONTEXT, Columns
-from clrl_ros.learning.fitted.tables import Grid
+from clrl_ros.learning.fitted.views.batch import Batch
+from clrl_ros.learning.fitted.views.reading import CONTEXT, Columns
+from clrl_ros.learning.fitted.views.tables import Grid
 from clrl_ros.protocol.transition import Bits, Floats
 
 
@@ -33,13 +33,13 @@ class Graph:
         self.node = state[batch.size :]
         self.node_state = np.arange(self.states)
         self.node_legal: Bits | None = None
-        masks = batch.records['next_legal']
+        masks = batch.steps.records['next_legal']
         if masks.min() < 255:
             for byte in masks.T:
                 self.node = crossed(self.node, byte)
             first = examples(self.node)
             self.node_state = state[batch.size + first]
-            self.node_legal = batch.legal('next_legal', first)
+            self.node_legal = batch.steps.take(first).legal('next_')
 
     def best(self, values: Floats) -> Floats:
         """The highest value of a legal action at each node."""

@@ -5,11 +5,11 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import xlogy
 
-from clrl_ros.learning.fitted.candidates import search_rows
-from clrl_ros.learning.fitted.evidence import log_odds
-from clrl_ros.learning.fitted.experience import Batch
 from clrl_ros.learning.fitted.keys import crossed, numbered
-from clrl_ros.learning.fitted.reading import CONTEXT, Column, Columns
+from clrl_ros.learning.fitted.views.batch import Batch
+from clrl_ros.learning.fitted.views.candidates import search_rows
+from clrl_ros.learning.fitted.views.evidence import log_odds
+from clrl_ros.learning.fitted.views.reading import CONTEXT, Column, Columns
 from clrl_ros.protocol.transition import Ints
 
 MAX_VARIABLES = 24

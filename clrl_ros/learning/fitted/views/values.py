@@ -3,10 +3,10 @@
 import numpy as np
 from scipy import sparse
 
-from clrl_ros.learning.fitted.experience import Batch
-from clrl_ros.learning.fitted.graph import Graph
-from clrl_ros.learning.fitted.layout import Layout
-from clrl_ros.learning.fitted.regression import Regression, Solution
+from clrl_ros.learning.fitted.views.batch import Batch
+from clrl_ros.learning.fitted.views.graph import Graph
+from clrl_ros.learning.fitted.views.layout import Layout
+from clrl_ros.learning.fitted.views.regression import Regression, Solution
 from clrl_ros.protocol.transition import Floats
 
 RESCALE_EVERY = 10

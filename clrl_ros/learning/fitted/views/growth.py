@@ -5,13 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from clrl_ros.learning.fitted.candidates import candidates_of, screen_of, search_rows
-from clrl_ros.learning.fitted.evidence import centred, held_out_gain, log_odds
-from clrl_ros.learning.fitted.experience import Batch
 from clrl_ros.learning.fitted.keys import crossed, examples
-from clrl_ros.learning.fitted.reading import CONTEXT, MAX_CONTEXTS
-from clrl_ros.learning.fitted.structure import Structure
-from clrl_ros.learning.fitted.tables import MAX_TABLE, Grid, Table
+from clrl_ros.learning.fitted.views.batch import Batch
+from clrl_ros.learning.fitted.views.candidates import candidates_of, screen_of, search_rows
+from clrl_ros.learning.fitted.views.evidence import centred, held_out_gain, log_odds
+from clrl_ros.learning.fitted.views.reading import CONTEXT, MAX_CONTEXTS
+from clrl_ros.learning.fitted.views.structure import Structure
+from clrl_ros.learning.fitted.views.tables import MAX_TABLE, Grid, Table
 from clrl_ros.protocol.transition import Floats, Ints
 
 ROUNDS = 5

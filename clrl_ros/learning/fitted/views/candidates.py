@@ -5,10 +5,10 @@ from itertools import combinations
 
 import numpy as np
 
-from clrl_ros.learning.fitted.evidence import Screen
 from clrl_ros.learning.fitted.keys import crossed
-from clrl_ros.learning.fitted.reading import Columns
-from clrl_ros.learning.fitted.variables import Variable
+from clrl_ros.learning.fitted.views.evidence import Screen
+from clrl_ros.learning.fitted.views.reading import Columns
+from clrl_ros.learning.fitted.views.variables import Variable
 from clrl_ros.protocol.transition import Ints
 
 MAX_PAIRED = 6

@@ -11,11 +11,16 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from clrl_ros.learning.fitted.candidates import Candidate, candidates_of, screen_of, search_rows
-from clrl_ros.learning.fitted.evidence import Screen, centred, log_odds
-from clrl_ros.learning.fitted.experience import Batch
 from clrl_ros.learning.fitted.keys import crossed, numbered
-from clrl_ros.learning.fitted.reading import CONTEXT, Columns
+from clrl_ros.learning.fitted.views.batch import Batch
+from clrl_ros.learning.fitted.views.candidates import (
+    Candidate,
+    candidates_of,
+    screen_of,
+    search_rows,
+)
+from clrl_ros.learning.fitted.views.evidence import Screen, centred, log_odds
+from clrl_ros.learning.fitted.views.reading import CONTEXT, Columns
 from clrl_ros.protocol.transition import Floats, Ints
 
 MAX_CAUSES = 4

@@ -6,14 +6,14 @@ import numpy as np
 from scipy.special import xlogy
 
 from clrl_ros.learning.explanation import View
-from clrl_ros.learning.fitted.experience import Batch
 from clrl_ros.learning.fitted.keys import crossed
-from clrl_ros.learning.fitted.policy import ViewValues
-from clrl_ros.learning.fitted.reading import CONTEXT
-from clrl_ros.learning.fitted.tables import PartLevels
-from clrl_ros.protocol.transition import Ints
+from clrl_ros.learning.fitted.parts import action_parts
+from clrl_ros.learning.fitted.views.derived import DerivedBits
+from clrl_ros.learning.fitted.views.policy import ViewValues
+from clrl_ros.learning.fitted.views.reading import CONTEXT
+from clrl_ros.protocol.names import group_of
+from clrl_ros.protocol.transition import Bits, Ints
 
-SAMPLE = 5_000
 RELEVANT = 0.1
 """Rules speak of the groups with at least this share of the highest degree."""
 PURE = 0.97
@@ -43,20 +43,31 @@ def _leaves(
         yield from _leaves(choices, columns, rows[columns[best][rows] == value], (*path, best))
 
 
-def rules(policy: ViewValues, batch: Batch, degrees: dict[str, dict[str, float]]) -> list[View]:
+def rules(
+    policy: ViewValues,
+    derived: DerivedBits,
+    samples: dict[str, tuple[Bits, Bits]],
+    degrees: dict[str, dict[str, float]],
+) -> list[View]:
     """Rules for each context and each part of the action, commonest first.
+
+    `samples` holds each context's inputs and legal actions.
 
     A rule's confidence is the share of its situations in which the policy does as it says.
     """
-    schema, reader, lexicon = batch.schema, policy.reader, policy.lexicon
-    actions, found = PartLevels(schema), []
-    for label, rows in batch.samples(SAMPLE).items():
+    reader, lexicon = policy.reader, policy.lexicon
+    actions, found = action_parts(derived.schema.actions), []
+    for label, (bits, legal) in samples.items():
         degree = degrees.get(label, {})
-        groups = [group for group in degree if degree[group] >= RELEVANT * max(degree.values())]
-        relevant = {bit for group in groups for bit in schema.groups[group].tolist()}
-        bits = batch.observations[np.ix_(reader.bits, rows)].T
+        least = RELEVANT * max(degree.values(), default=0)
+        groups = {bit: group_of(derived.names[bit]) for bit in reader.bits.tolist()}
+        relevant = {
+            bit
+            for bit, group in groups.items()
+            if degree.get(group, 1) >= least and group not in derived.schema.context
+        }
         columns = dict(zip(reader.names, reader.read(bits).T.astype(np.intp)))
-        values = np.where(batch.legal('legal', rows), policy.values(bits), -np.inf)
+        values = np.where(legal, policy.values(bits), -np.inf)
         greedy = values.argmax(1)
         usable = {
             name: columns[name]
@@ -68,7 +79,7 @@ def rules(policy: ViewValues, batch: Batch, degrees: dict[str, dict[str, float]]
                 np.flatnonzero(columns[CONTEXT] == context),
                 lexicon.resolve([CONTEXT], context),
             )
-            for part, levels in enumerate(actions.parts):
+            for part, levels in enumerate(actions.levels):
                 for path, members in _leaves(levels[greedy], usable, inside):
                     choices = levels[greedy[members]]
                     agreeing = members[choices == np.bincount(choices).argmax()]
@@ -79,9 +90,9 @@ def rules(policy: ViewValues, batch: Batch, degrees: dict[str, dict[str, float]]
                     ]
                     rule = View(
                         tuple(conditions),
-                        actions.label(part, greedy[agreeing[0]]),
+                        actions.labels[part][greedy[agreeing[0]]],
                         float(values[agreeing].max(1).mean()),
                         confidence=len(agreeing) / len(members),
                     )
-                    found.append((len(members) / len(rows), rule))
+                    found.append((len(members) / len(bits), rule))
     return [rule for _, rule in sorted(found, key=lambda item: -item[0])][:MAX_RULES]

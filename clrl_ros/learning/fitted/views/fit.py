@@ -5,18 +5,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from clrl_ros.learning.fitted.curiosity import Curiosity
-from clrl_ros.learning.fitted.evidence import centred
-from clrl_ros.learning.fitted.experience import Batch
-from clrl_ros.learning.fitted.graph import Graph
 from clrl_ros.learning.fitted.keys import Keys
-from clrl_ros.learning.fitted.layout import Layout
-from clrl_ros.learning.fitted.policy import ViewValues, salt_of
-from clrl_ros.learning.fitted.regression import Regression, Spreads
-from clrl_ros.learning.fitted.repeatable import SMALL
-from clrl_ros.learning.fitted.structure import Structure
-from clrl_ros.learning.fitted.tables import Family, Grid, Table
-from clrl_ros.learning.fitted.values import Values
+from clrl_ros.learning.fitted.views.batch import Batch
+from clrl_ros.learning.fitted.views.curiosity import Curiosity
+from clrl_ros.learning.fitted.views.evidence import centred
+from clrl_ros.learning.fitted.views.graph import Graph
+from clrl_ros.learning.fitted.views.layout import Layout
+from clrl_ros.learning.fitted.views.policy import ViewValues, salt_of
+from clrl_ros.learning.fitted.views.regression import Regression, Spreads
+from clrl_ros.learning.fitted.views.repeatable import SMALL
+from clrl_ros.learning.fitted.views.structure import Structure
+from clrl_ros.learning.fitted.views.tables import Family, Grid, Table
+from clrl_ros.learning.fitted.views.values import Values
 from clrl_ros.protocol.transition import Floats, Ints
 
 SWEEPS = 40

@@ -62,7 +62,10 @@ def find_variables(schema: Schema, observations: NDArray[np.uint8]) -> list[Vari
         found.append(_one_hot(schema, name, group_of(name) if len(block) == 1 else name, block))
     for variable, numbers in ordered.values():
         found += _coarse(variable, numbers)
-    found += _comparisons([ordered[name] for name in sorted(ordered)])
+    always_seen = [
+        name for name in sorted(ordered) if observations[ordered[name][0].bits].any(0).all()
+    ]
+    found += _comparisons([ordered[name] for name in always_seen])
     return sorted(found, key=lambda variable: variable.name)
 
 
@@ -106,23 +109,23 @@ def _numbers(variable: Variable) -> list[int]:
 
 def _coarse(variable: Variable, numbers: list[int]) -> Iterator[Variable]:
     name, role = variable.name, variable.role
+    unseen = variable.labels[0]
     if min(numbers) < 0 < max(numbers):
         yield variable._replace(
             name=f'{name} sign',
             role=f'{role} sign',
-            weights=np.sign(numbers).tolist(),
-            offset=1,
-            labels=[[f'{name}<0'], [f'{name}=0'], [f'{name}>0']],
+            weights=(np.sign(numbers) + 2).tolist(),
+            labels=[unseen, [f'{name}<0'], [f'{name}=0'], [f'{name}>0']],
             kind='sign',
-            levels=SIGNS,
+            levels=(0.0, *SIGNS),
             source=name,
         )
     for cut in sorted(numbers)[1 :: -(-(len(numbers) - 1) // MAX_CUTS)]:
         yield variable._replace(
             name=f'{name} from {cut}',
             role=f'{role} from {cut}',
-            weights=[int(number >= cut) for number in numbers],
-            labels=[[f'{name}<{cut}'], [f'{name}>={cut}']],
+            weights=[1 + (number >= cut) for number in numbers],
+            labels=[unseen, [f'{name}<{cut}'], [f'{name}>={cut}']],
             kind='cut',
             levels=(),
             source=name,

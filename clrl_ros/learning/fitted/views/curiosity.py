@@ -1,12 +1,11 @@
 """How much untried ground lies beyond each action, planned on the transitions seen."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from clrl_ros.learning.checkpoint import Arrays
 from clrl_ros.learning.fitted.keys import Keys
 from clrl_ros.protocol.transition import Bits, Floats, Ints
 
@@ -76,14 +75,14 @@ class Curiosity:
         legal = np.zeros((0, actions), bool)
         return cls.plan(none.astype(np.uint64), legal, none, none, none, exact=False)
 
-    def arrays(self) -> Arrays:
-        """The arguments that make this plan again."""
-        return {
-            'states': np.array(list(self._rows), np.uint64),
+    def trimmed(self) -> 'Curiosity':
+        """The same plan, in arrays that are no longer than what they hold."""
+        return replace(
+            self,
+            states=np.array(list(self._rows), np.uint64),
             **{name: getattr(self, name)[: len(self._rows)] for name in _BY_STATE},
             **{name: getattr(self, name)[: self._moves] for name in _BY_MOVE},
-            'familiar': self.familiar,
-        }
+        )
 
     def _enlarge(self, fills: dict[str, Any]) -> None:
         for name, fill in fills.items():

@@ -6,9 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from clrl_ros.learning.fitted.keys import crossed
-from clrl_ros.learning.fitted.reading import CONTEXT, Columns
-from clrl_ros.protocol.names import parts_of, value_of, variable_of
-from clrl_ros.protocol.schema import Schema
+from clrl_ros.learning.fitted.parts import ActionParts
+from clrl_ros.learning.fitted.views.reading import CONTEXT, Columns
 from clrl_ros.protocol.transition import Floats, Ints
 
 MAX_TABLE = 320
@@ -72,20 +71,10 @@ class Family(NamedTuple):
 
 
 class PartLevels:
-    """The parts of the actions. PartLevels whose names show no parts are their own single part."""
+    """The combinations of parts that a table can tell apart."""
 
-    def __init__(self, schema: Schema) -> None:
-        split = [
-            {variable_of(part): value_of(part) or '' for part in parts_of(name)}
-            for name in schema.actions
-        ]
-        self.names = sorted(split[0])
-        if len(self.names) > 1 and all(sorted(parts) == self.names for parts in split):
-            values = [[parts[name] for parts in split] for name in self.names]
-            self.parts = [np.unique(part, return_inverse=True)[1] for part in values]
-        else:
-            self.names, self.parts = [''], [np.arange(len(split))]
-        self.size, self._schema, self._split = len(split), schema, split
+    def __init__(self, parts: ActionParts) -> None:
+        self.names, self.parts, self.size = parts.names, parts.levels, parts.size
         self.levels = cache(self._levels)
 
     def _levels(self, parts: tuple[int, ...]) -> Ints:
@@ -94,12 +83,6 @@ class PartLevels:
         for part in parts:
             levels = crossed(levels, self.parts[part])
         return levels
-
-    def label(self, part: int, action: int) -> str:
-        """The name of one part of an action."""
-        if len(self.parts) == 1:
-            return self._schema.actions[action]
-        return f'{self.names[part]}={self._split[action][self.names[part]]}'
 
     def tables(self, grid: Grid) -> list[Table]:
         """A grid's table that all actions share, and its table for each part."""

@@ -5,12 +5,12 @@ from itertools import combinations
 
 import numpy as np
 
-from clrl_ros.learning.fitted.causes import Hindsight, infer_context
-from clrl_ros.learning.fitted.experience import Batch
-from clrl_ros.learning.fitted.reading import CONTEXT, FOCUS, Columns, Lexicon
-from clrl_ros.learning.fitted.repeatable import whole_state
-from clrl_ros.learning.fitted.tables import Family, Grid, PartLevels, Table
-from clrl_ros.learning.fitted.variables import find_variables
+from clrl_ros.learning.fitted.views.batch import Batch
+from clrl_ros.learning.fitted.views.causes import Hindsight, infer_context
+from clrl_ros.learning.fitted.views.reading import CONTEXT, FOCUS, Columns, Lexicon
+from clrl_ros.learning.fitted.views.repeatable import whole_state
+from clrl_ros.learning.fitted.views.tables import Family, Grid, PartLevels, Table
+from clrl_ros.learning.fitted.views.variables import find_variables
 from clrl_ros.protocol.names import group_of
 from clrl_ros.protocol.transition import Floats
 
@@ -32,7 +32,7 @@ class Structure:
 
     def __init__(self, batch: Batch, previous: Lexicon, weights: Floats, since: int) -> None:
         schema, variables = batch.schema, find_variables(batch.schema, batch.observations)
-        self.actions = PartLevels(schema)
+        self.actions = PartLevels(batch.parts)
         self.lexicon = Lexicon({variable.name: variable for variable in variables})
         self.columns = columns = Columns(self.lexicon, batch.observations)
         columns.set_context([], [])

@@ -1,0 +1,82 @@
+"""Opening a `fitted_cl` checkpoint of format 1, with all its experience and its frozen policy."""
+
+from typing import Any
+
+import numpy as np
+
+from clrl_ros.learning.checkpoint import Arrays, from_json
+from clrl_ros.learning.fitted.experience import Experience
+from clrl_ros.learning.fitted.memory import Memory
+from clrl_ros.learning.fitted.refit import Findings
+from clrl_ros.learning.fitted.schedule import RefitSchedule
+from clrl_ros.learning.fitted.state import LearnerState
+from clrl_ros.learning.fitted.stored import TYPES
+from clrl_ros.learning.fitted.views.derived import DerivedBits
+from clrl_ros.learning.fitted.views.estimate import ViewEstimate
+from clrl_ros.learning.fitted.views.exploration import Progress, ViewExplorer
+from clrl_ros.learning.fitted.views.model import Model
+from clrl_ros.learning.fitted.views.policy import ViewValues
+from clrl_ros.learning.fitted.views.reading import Lexicon
+from clrl_ros.learning.fitted.views.regression import Spreads
+from clrl_ros.learning.fitted.views.tables import Grid, Table
+from clrl_ros.learning.fitted.views.variables import Variable
+from clrl_ros.protocol.schema import Schema
+
+_PROVEN = 3
+"""The credit at which the model on trial gave the frozen policy."""
+_RENAMED = {'before': 'features', 'after': 'next_features'}
+
+
+def from_format_1(arrays: Arrays, schema: Schema, gamma: float, steps: int) -> LearnerState:
+    """The model that gave the frozen policy becomes the latest estimate."""
+    prefix = 'tried' if from_json(arrays['trial'])['credit'] >= _PROVEN else 'model'
+    data = from_json(arrays[f'{prefix}.structure'])
+    lexicon = data['policy']['lexicon']
+    variables = {name: Variable(*item) for name, item in lexicon['variables'].items()}
+    names = 'keys', 'weights', 'doubts', 'confidences', 'means', 'scales'
+    values = ViewValues(
+        Lexicon(variables, lexicon['context'], lexicon['contexts'], lexicon['focus']),
+        [_grid(*grid) for grid in data['policy']['grids']],
+        *(arrays[f'{prefix}.{name}'] for name in names),
+    )
+    model = Model(
+        values,
+        [Table(_grid(*grid), tuple(parts)) for grid, parts, _ in data['grown']],
+        data['priors'],
+        Spreads(*data['spreads']),
+        *(data[name] for name in ('changes', 'searched', 'exact', 'small')),
+    )
+    explorer = ViewExplorer.unplanned(ViewEstimate(Memory(), DerivedBits(schema), model), gamma)
+    explorer.progress = _same_in_format_2(Progress, arrays['exploration'])
+    degrees = {
+        label: {group: (degree, 0.0, 1.0) for group, degree in own.items()}
+        for label, own in data['relevance'].items()
+    }
+    findings = Findings(
+        degrees, fitted_at=steps if degrees else 0, changed_at=max(model.changes, default=0)
+    )
+    schedule = _same_in_format_2(RefitSchedule, arrays['schedule'])
+    return LearnerState(_experience(arrays['experience'], schema), explorer, findings, schedule)
+
+
+def _same_in_format_2(kind: type, array: Any) -> Any:
+    data = from_json(array)
+    return kind(*(data[key] for key in TYPES[kind][1].split()))
+
+
+def _grid(guard: list[Any], variables: list[str]) -> Grid:
+    return Grid(tuple((name, value) for name, value in guard), tuple(variables))
+
+
+def _experience(old: Any, schema: Schema) -> Experience:
+    """A step's place in its episode was not stored, so it is read off the steps before it."""
+    experience = Experience(schema)
+    records = np.zeros(len(old), experience.dtype)
+    for name in old.dtype.names:
+        records[_RENAMED.get(name, name)] = old[name]
+    follows = (np.diff(old['step']) == 1) & ~old['terminated'][:-1]
+    follows &= (old['after'][:-1] == old['before'][1:]).all(1)
+    index = np.arange(len(old))
+    records['place'][1:] = index[1:] - np.maximum.accumulate(np.where(follows, 0, index[1:]))
+    experience.replace(records)
+    return experience

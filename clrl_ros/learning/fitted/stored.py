@@ -1,0 +1,143 @@
+"""Format 2 of a `fitted_cl` checkpoint.
+
+Each field of the experience is an array, `experience.FIELD`. The rest is a tree in the JSON array
+`learner`, whose objects have a `type` and the keys listed below, and whose arrays are `learner.N`.
+"""
+
+from dataclasses import fields, is_dataclass
+from typing import Any
+
+import numpy as np
+
+from clrl_ros.learning.checkpoint import Arrays, from_json, to_json
+from clrl_ros.learning.fitted.experience import Experience
+from clrl_ros.learning.fitted.memory import Memory
+from clrl_ros.learning.fitted.parts import ActionParts, action_parts
+from clrl_ros.learning.fitted.refit import Findings
+from clrl_ros.learning.fitted.relevance import Foresight
+from clrl_ros.learning.fitted.schedule import RefitSchedule
+from clrl_ros.learning.fitted.smooth.basis import Basis
+from clrl_ros.learning.fitted.smooth.coordinates import Coordinates
+from clrl_ros.learning.fitted.smooth.estimate import SmoothEstimate, SmoothExplorer
+from clrl_ros.learning.fitted.smooth.model import ActionModel
+from clrl_ros.learning.fitted.smooth.process import Doubt, Processes
+from clrl_ros.learning.fitted.smooth.values import Worth
+from clrl_ros.learning.fitted.state import LearnerState
+from clrl_ros.learning.fitted.trials import TrialRecord, Trials
+from clrl_ros.learning.fitted.views.curiosity import Curiosity
+from clrl_ros.learning.fitted.views.derived import DerivedBit, DerivedBits
+from clrl_ros.learning.fitted.views.estimate import ViewEstimate
+from clrl_ros.learning.fitted.views.exploration import Progress, ViewExplorer
+from clrl_ros.learning.fitted.views.model import Model
+from clrl_ros.learning.fitted.views.policy import ViewValues
+from clrl_ros.learning.fitted.views.reading import Lexicon
+from clrl_ros.learning.fitted.views.regression import Spreads
+from clrl_ros.learning.fitted.views.tables import Grid, Table
+from clrl_ros.learning.fitted.views.variables import Variable
+from clrl_ros.protocol.schema import Schema
+
+EXPERIENCE = (
+    'step place action reward terminated truncated features next_features readings next_readings '
+    'legal next_legal'
+)
+"""In the order of `record_type`."""
+
+# The stored name of each class, and those of its fields in order. They outlive renames in the code.
+TYPES: dict[type, tuple[str, str]] = {
+    LearnerState: ('learner', 'experience explorer findings schedule trials'),
+    Findings: ('findings', 'degrees foresight fitted_at searched_at changed_at'),
+    Foresight: ('foresight', 'rewards endings'),
+    RefitSchedule: ('schedule', 'due earliest events events_due low high disappointment since'),
+    Trials: ('trials', 'record champion running'),
+    TrialRecord: (
+        'trial_record',
+        'champion_returns newcomer_returns scatter repeats trials spent episodes defending steps '
+        'total judged_at best_reward rewards_seen flawless champion_flawless',
+    ),
+    Memory: ('memory', 'delay actions sensed'),
+    ViewExplorer: ('view_explorer', 'estimate gamma curiosity progress'),
+    Progress: ('progress', 'curious unrewarded endings'),
+    Curiosity: ('curiosity', 'states tries fresh ahead legal pairs targets weights familiar'),
+    ViewEstimate: ('view_estimate', 'memory derived model'),
+    DerivedBits: ('derived_bits', 'schema extra'),
+    DerivedBit: ('derived_bit', 'name column lag value'),
+    Model: ('view_model', 'values grown priors spreads changes searched exact small'),
+    ViewValues: ('view_values', 'lexicon grids keys weights doubts confidences means scales'),
+    Lexicon: ('lexicon', 'variables context contexts focus'),
+    Variable: ('variable', 'name group role bits weights offset labels kind levels source'),
+    Grid: ('grid', 'guard variables'),
+    Table: ('table', 'grid parts trend'),
+    Spreads: ('spreads', 'noise state pair'),
+    SmoothExplorer: ('smooth_explorer', 'estimate random_share'),
+    SmoothEstimate: ('smooth_estimate', 'schema memory coordinates model worth steepness tuned_at'),
+    Coordinates: ('coordinates', 'low high typical logarithmic mean projection'),
+    ActionModel: ('action_model', 'parts memory motion reward reward_doubt bounds'),
+    Processes: ('processes', 'exponents kernel_weights linear_weights hyperparameters'),
+    Doubt: ('doubt', 'posterior_root prior_root prior_variance'),
+    Worth: ('worth', 'basis weights means doubt_root unit'),
+    Basis: ('basis', 'metric centres action_prior'),
+}
+_CLASSES = {name: kind for kind, (name, _) in TYPES.items()}
+_STORED_APART = {Schema: 'schema', ActionParts: 'parts', Experience: 'experience'}
+
+
+def to_arrays(state: LearnerState) -> Arrays:
+    """The arrays of a checkpoint. They may be the state's own."""
+    numbered: Arrays = {}
+
+    def encode(value: Any) -> Any:
+        kind = type(value)
+        if kind in _STORED_APART:
+            return {'type': _STORED_APART[kind]}
+        if kind in TYPES:
+            name, keys = TYPES[kind]
+            value = value.trimmed() if kind is Curiosity else value
+            own = [getattr(value, f.name) for f in fields(value)] if is_dataclass(value) else value
+            return {'type': name, **dict(zip(keys.split(), map(encode, own), strict=True))}
+        if kind is np.ndarray:
+            numbered[name := f'learner.{len(numbered)}'] = value
+            return {'type': 'array', 'name': name}
+        if kind is dict:
+            return {'type': 'map', 'items': {key: encode(item) for key, item in value.items()}}
+        if kind is tuple:
+            return {'type': 'tuple', 'items': list(map(encode, value))}
+        if kind is list:
+            return list(map(encode, value))
+        return value.item() if isinstance(value, np.generic) else value
+
+    records = state.experience.records
+    columns = zip(EXPERIENCE.split(), records.dtype.names or (), strict=True)
+    experience = {f'experience.{name}': records[field] for name, field in columns}
+    return {**experience, 'learner': to_json(encode(state)), **numbered}
+
+
+def from_arrays(arrays: Arrays, schema: Schema) -> LearnerState:
+    """The reverse of `to_arrays`, with arrays of its own."""
+    experience = Experience(schema)
+    records = np.zeros(len(arrays['experience.step']), experience.dtype)
+    for name, field in zip(EXPERIENCE.split(), experience.dtype.names or ()):
+        records[field] = arrays[f'experience.{name}'].reshape(records[field].shape)
+    experience.replace(records)
+    apart = {'schema': schema, 'parts': action_parts(schema.actions), 'experience': experience}
+
+    def decode(data: Any) -> Any:
+        if isinstance(data, list):
+            return list(map(decode, data))
+        if not isinstance(data, dict):
+            return data
+        name = data['type']
+        if name == 'array':
+            return arrays[data['name']].copy()
+        if name == 'map':
+            return {key: decode(item) for key, item in dict(data['items']).items()}
+        if name == 'tuple':
+            return tuple(map(decode, data['items']))
+        if name in apart:
+            return apart[name]
+        kind = _CLASSES[name]
+        return kind(*(decode(data[key]) for key in TYPES[kind][1].split()))
+
+    state = decode(from_json(arrays['learner']))
+    if not isinstance(state, LearnerState):
+        raise TypeError('it holds no learner')
+    return state

@@ -1,0 +1,1 @@
+"""Values as a sum of views, for observations that take few values."""

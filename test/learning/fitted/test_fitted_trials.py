@@ -1,0 +1,38 @@
+"""Which estimate gives the frozen policy. Plain strings stand for estimates."""
+
+import numpy as np
+
+from clrl_ros import Transition
+from clrl_ros.learning.fitted.trials import Trials
+
+
+def frozen_ones(earn, episodes=300, as_told=True, trials=None, first=0):
+    """Run one-step episodes, with a new estimate for each; list the frozen one after each."""
+    trials, found = trials or Trials(), []
+    for step in range(first + 1, first + episodes + 1):
+        latest = str(step)
+        reward = earn(int(trials.running or latest), step)
+        trials.follow(Transition(None, 0, reward, None, True), as_told, latest, step, 0.99)
+        found.append(int(trials.best(latest)))
+    return found
+
+
+def test_a_good_policy_outlasts_worse_successors():
+    assert set(frozen_ones(lambda made, _: float(made < 50))[100:]) <= set(range(50))
+
+
+def test_a_champion_that_stops_working_is_replaced():
+    found = frozen_ones(lambda made, now: (now < 150) * 2.0 if made < 50 else 1.0, 600)
+    assert found[140] < 50 < found[-1]
+
+
+def test_where_returns_are_mostly_luck_the_latest_is_mostly_used():
+    rng = np.random.default_rng(0)
+    found = frozen_ones(lambda made, _: rng.normal(), 3000)
+    assert np.mean(np.array(found) == np.arange(1, 3001)) > 0.6
+
+
+def test_a_champion_steps_down_when_others_choose_the_actions():
+    trials = Trials()
+    assert frozen_ones(lambda made, _: float(made < 50), trials=trials)[-1] < 50
+    assert frozen_ones(lambda *_: 0.0, 1000, False, trials, 300)[-1] == 1300
