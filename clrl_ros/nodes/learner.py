@@ -32,6 +32,8 @@ from clrl_ros.runs.run_folder import CHECKPOINT, checkpoint_file, new_run_path
 
 _RELEVANCE_PERIOD = 0.5
 _SILENCE = 5.0
+_FROZEN = 'frozen'
+"""A file in the run folder, so that a learner which crashes while frozen restarts frozen."""
 
 
 class LearnerNode(NodeWithCleanup):
@@ -85,8 +87,10 @@ class LearnerNode(NodeWithCleanup):
         saved = load_learner(keeper.path) if keeper.path.exists() else None
         self.resumed_steps = saved.steps if saved else 0
         defaults = {'algorithm': saved.algorithm, 'seed': saved.seed} if saved else {}
+        self._frozen_mark = folder / _FROZEN
         self.settings = replace(
             read_settings(self, LearnerNodeSettings, defaults),
+            learning=given.learning and not self._frozen_mark.exists(),
             checkpoint=str(keeper.path),
             run_folder=str(folder),
         )
@@ -201,6 +205,14 @@ class LearnerNode(NodeWithCleanup):
             if self._responder:
                 self._responder.learning = learning
             self.get_logger().info('learning' if learning else 'frozen')
+            try:
+                if learning:
+                    self._frozen_mark.unlink(missing_ok=True)
+                else:
+                    self._frozen_mark.parent.mkdir(parents=True, exist_ok=True)
+                    self._frozen_mark.touch()
+            except OSError as error:
+                self._diagnostics.complain(f'cannot write {self._frozen_mark}: {error.strerror}')
 
     def _state(self) -> State:
         figures = {

@@ -147,3 +147,22 @@ def test_every_parameter_has_a_description_and_every_number_a_range(ros):
     assert [descriptor.name for descriptor in found if descriptor.description] == names
     assert found[3].integer_range[0].from_value == 0
     assert found[4].floating_point_range[0].to_value == 1
+
+
+def test_a_learner_that_crashes_while_frozen_restarts_frozen_until_it_is_told_to_learn(ros):
+    given = {'algorithm': 'q', 'run_folder': ros.folder / 'run', 'learning': True}
+    first = ros.start('learner', **given)
+    Wire(ros).ask()
+    ros.saved()
+    ros.set_parameter('learner', 'learning', False)
+    first.stop(signal.SIGKILL)
+    reports = ros.listen('/diagnostics', DiagnosticArray)
+    ros.start('learner', 'again', **given)
+
+    def learning():
+        statuses = [s for report in reports for s in report.status if 'again' in str(s)]
+        return [pair.value for s in statuses for pair in s.values if pair.key == 'learning']
+
+    assert ros.wait_until(learning)[0] == 'false'
+    ros.set_parameter('again/learner', 'learning', True)
+    assert not (ros.folder / 'run' / 'frozen').exists()

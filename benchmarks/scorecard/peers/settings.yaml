@@ -37,7 +37,7 @@ r_max:
   cue: {best_value: 1.1, worst_value: -1}
   tic_tac_toe: {best_value: 100, worst_value: -100, gamma: 1}
   taxi: {best_value: 20, worst_value: -100}
-  frozen_lake: {best_value: 1.1, worst_value: -1, bonus: 0.03, plan_every: 20}
+  frozen_lake: {best_value: 1.1, worst_value: -1, gamma: 0.997, bonus: 0.1, plan_every: 50}
   empty_room: {best_value: 1.1, worst_value: -1, gamma: 0.9}
   door_key: {best_value: 1.1, worst_value: -1, gamma: 0.9, bonus: 0.01, plan_every: 5}
 
