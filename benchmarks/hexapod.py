@@ -21,10 +21,10 @@ from clrl_ros import load_learner, make_learner
 from clrl_ros.cli import tables
 from clrl_ros.experiments.cells import run_cells
 from clrl_ros.experiments.evaluation import EVALUATION_SEEDS
-from clrl_ros.experiments.tasks import make_world
+from clrl_ros.experiments.tasks import make_world, tasks_of
 from clrl_ros.experiments.training import interact
 from clrl_ros.learning.learner import Learner
-from clrl_ros.nodes.simulation.hexapod_system import HEXAPOD_TASKS, node_parameters
+from clrl_ros.nodes.simulation.system import node_parameters
 from clrl_ros.worlds.legged.anatomy import LEGS
 from clrl_ros.worlds.world import World
 
@@ -67,9 +67,12 @@ def ros(seed: int) -> dict:
     from harness import Ros
 
     with tempfile.TemporaryDirectory() as folder, Ros(folder) as domain:
-        checkpoint, parameters = Path(folder, 'gait.npz'), node_parameters('hexapod_gait')
+        checkpoint, parameters = (
+            Path(folder, 'gait.npz'),
+            node_parameters('hexapod_gait', ROS_SPEED),
+        )
         learner = domain.start('learner', seed=seed, steps=GAIT_STEPS, checkpoint=checkpoint)
-        domain.start('hexapod_sim', seed=seed, speed=ROS_SPEED, **parameters['hexapod_sim'])
+        domain.start('hexapod_sim', seed=seed, **parameters['hexapod_sim'])
         domain.start('robot_bridge', **parameters['robot_bridge'])
         learner.wait()
         return walk(load_learner(checkpoint), '', *GAIT_FIGURES)
@@ -77,7 +80,7 @@ def ros(seed: int) -> dict:
 
 def speed(seed: int) -> dict:
     figures, steps = {}, 1000
-    for task in HEXAPOD_TASKS:
+    for task in tasks_of('hexapod_sim'):
         command = [sys.executable, '-m', 'clrl_ros.cli', 'train', task]
         with tempfile.TemporaryDirectory() as folder:
             started = time.perf_counter()

@@ -21,7 +21,7 @@ from clrl_ros.experiments.evaluation import EVALUATION_SEEDS
 from clrl_ros.experiments.tasks import make_world
 from clrl_ros.experiments.training import interact
 from clrl_ros.worlds.legged.anatomy import BODY_SIZE, LEGS
-from clrl_ros.worlds.legged.simulation import SENSOR_PERIOD
+from clrl_ros.worlds.simulated.simulator import TICK
 from clrl_ros.worlds.world import Policy
 
 STEPS_SHOWN = 10
@@ -63,9 +63,9 @@ def draw_footfalls(walks: dict[str, list[Pose]], path: Path) -> None:
     for axes, (title, poses) in zip(figure.subplots(1, len(walks), sharey=True), walks.items()):
         touches = np.array([[*pose.feet_down, pose.fallen] for pose in poses])
         for row, color in enumerate([BLUE] * len(LEGS) + [RED]):
-            spans = [(i * SENSOR_PERIOD, SENSOR_PERIOD) for i in np.flatnonzero(touches[:, row])]
+            spans = [(i * TICK, TICK) for i in np.flatnonzero(touches[:, row])]
             axes.broken_barh(spans, (row - 0.35, 0.7), color=color, antialiased=False, lw=0)
-        axes.set(title=title, xlabel='seconds', xlim=(0, len(poses) * SENSOR_PERIOD))
+        axes.set(title=title, xlabel='seconds', xlim=(0, len(poses) * TICK))
         axes.set_yticks(range(len(LEGS) + 1), [*LEGS, 'body'])
         axes.set_ylim(len(LEGS) + 0.6, -0.6)
     figure.supylabel('on the ground', fontsize='medium')
@@ -100,7 +100,7 @@ def draw_animation(walks: dict[str, list[Pose]], path: Path) -> None:
         frames.append(Image.fromarray(np.array(canvas.buffer_rgba())).convert('RGB'))
     palette = Image.fromarray(np.vstack(frames[::5])).quantize(32, Image.Quantize.FASTOCTREE)
     first, *rest = (frame.quantize(palette=palette, dither=Image.Dither.NONE) for frame in frames)
-    first.save(path, save_all=True, append_images=rest, duration=1000 * SENSOR_PERIOD, loop=0)
+    first.save(path, save_all=True, append_images=rest, duration=1000 * TICK, loop=0)
 
 
 def main() -> None:

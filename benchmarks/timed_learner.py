@@ -12,9 +12,9 @@ from clrl_ros.nodes.startup.process import run_node
 
 
 class TimedLearner(LearnerNode):
-    def __init__(self):
+    def __init__(self, **options):
         self.received_at, self.delays = 0, []
-        super().__init__()
+        super().__init__(**options)
 
     def create_subscription(self, kind, topic, callback, qos):
         @wraps(lambda message, info: None)  # The signature for which rclpy adds the info.

@@ -1,12 +1,17 @@
 """Errors that a user can fix. Entry points print them as one line, with no traceback."""
 
+import re
+import shlex
+import sys
 from collections.abc import Iterable
 from importlib import import_module
 from itertools import islice
+from pathlib import Path
 from types import ModuleType
 
 _LISTED = 40
 _QUOTED = 80
+_FIGURES = re.compile(r'\b\d[\d.,]*(e[+-]\d+)?')
 
 
 class InputError(ValueError):
@@ -25,6 +30,11 @@ def listed(names: Iterable[object]) -> str:
     return ', '.join(first[:_LISTED] + ['...'] * (len(first) > _LISTED))
 
 
+def without_figures(text: str) -> str:
+    """What messages of one kind have in common."""
+    return _FIGURES.sub('', text)
+
+
 def unknown(kind: str, value: object, choices: Iterable[object], where: str = '') -> InputError:
     """Make the error that names a bad value and lists the valid ones."""
     place = f' in {where}' if where else ''
@@ -36,5 +46,16 @@ def import_extra(module: str, package: str | None = None) -> ModuleType:
     try:
         return import_module(module)
     except ModuleNotFoundError as error:
-        needed = package or module.partition('.')[0]
-        raise InputError(f"this needs {needed}: pip install '{needed}'") from error
+        raise missing_extra(package or module.partition('.')[0]) from error
+
+
+def missing_extra(package: str) -> InputError:
+    """Make the error that says how to install a package. Ubuntu's own Python refuses pip."""
+    install = f"pip install '{package}'"
+    if sys.prefix != sys.base_prefix or Path(sys.prefix, 'conda-meta').is_dir():
+        return InputError(f'this needs {package}: {shlex.quote(sys.executable)} -m {install}')
+    return InputError(
+        f'this needs {package}, in a venv that sees ROS: `python3 -m venv --system-site-packages '
+        f'~/clrl_venv && . ~/clrl_venv/bin/activate && {install}`; then build the workspace '
+        'again with `python -m colcon build`'
+    )

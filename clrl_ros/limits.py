@@ -12,4 +12,6 @@ YAML_VALUES = 200_000  # With aliases expanded.
 COMMAND_VALUES = 2_000_000  # In the messages of all a robot's actions, with parts multiplied out.
 MESSAGE_LENGTH = 1 << 23  # Characters in a schema, an observation or an action.
 REWARD = 1e15  # In magnitude, so that sums of squares stay finite.
+PIXELS = 1 << 25  # In a camera's image; 8K has fewer.
+POINTS = 1 << 23  # In a point cloud.
 SWEEP_CELLS = 100_000

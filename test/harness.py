@@ -149,10 +149,22 @@ class Ros(ExitStack):
         self.node.destroy_client(client)
         return future.result()
 
+    def parameter_setter(self, node):
+        """The function that sets a parameter of another node, once that node is there."""
+        client = self.node.create_client(SetParameters, f'{node}/set_parameters')
+        self.wait_until(client.service_is_ready)
+
+        def set_parameter(name, value):
+            parameters = [Parameter(name, value=value).to_parameter_msg()]
+            future = client.call_async(SetParameters.Request(parameters=parameters))
+            self.wait_until(future.done)
+            return future.result().results[0]
+
+        return set_parameter
+
     def set_parameter(self, node, name, value):
         """Set another node's parameter, and return the result."""
-        parameters = [Parameter(name, value=value).to_parameter_msg()]
-        return self.call(f'{node}/set_parameters', SetParameters, parameters=parameters).results[0]
+        return self.parameter_setter(node)(name, value)
 
     def saved(self, node='learner'):
         """Have a learner node save, and load what it saved."""

@@ -27,8 +27,8 @@ def commands(process):
 
 
 class ToyRobot(Node):
-    def __init__(self):
-        super().__init__('toy_robot')
+    def __init__(self, **options):
+        super().__init__('toy_robot', **options)
         self.switch = Bool()
         publisher = self.create_publisher(Bool, 'switch', 1)
         self.create_timer(PERIOD / 4, lambda: publisher.publish(self.switch))

@@ -20,6 +20,7 @@ from clrl_ros.settings import Declaration
 
 _SECONDS = Declaration(6.0, 'how long to listen to live topics', 0.1, 1e6)
 _REFRESH = 0.2
+_FIGURES = ('messages', 'on', 'unknown')
 
 
 def main(parser: argparse.ArgumentParser, argv: list[str]) -> None:
@@ -63,7 +64,7 @@ def _listen(args: argparse.Namespace, seconds: float, show: Callable[[Survey], N
 
     survey = Survey(load_senses(args.robot, installed_fields))
     with ros_process(False, ['--ros-args', '-r', f'__ns:=/{args.namespace.strip("/")}']) as process:
-        node = SurveyNode(survey)
+        node = SurveyNode(survey, context=process.context)
         steady_timer(node, _REFRESH, lambda: show(survey))
         if seconds < math.inf:
             steady_timer(node, seconds, request_exit)
@@ -74,11 +75,18 @@ def _listen(args: argparse.Namespace, seconds: float, show: Callable[[Survey], N
 
 def _view(survey: Survey) -> RenderableType:
     counts = survey.counts()
+    has_readings = any(detector.is_reading for detector in survey.senses.detectors)
     rows = (
         [name, survey.state(name), detector.topic, f'{survey.rate(detector.topic):.1f}']
-        + [f'{count:,}' for count in counts[name].values()]
+        + [f'{counts[name][figure]:,}' for figure in _FIGURES]
+        + [_range(counts[name])] * has_readings
         for detector in survey.senses.detectors
-        for name in detector.levels
+        for name in detector.levels or [detector.name]
     )
-    table = tables.table(['feature', 'state', 'topic', 'Hz', 'messages', 'on', 'unknown'], rows, 3)
+    titles = ['feature', 'state', 'topic', 'Hz', *_FIGURES, *['range'] * has_readings]
+    table = tables.table(titles, rows, 3)
     return Group(table, *(Text(problem, 'yellow') for problem in survey.problems()))
+
+
+def _range(count: dict[str, float]) -> str:
+    return f'{count["least"]:.3g} to {count["greatest"]:.3g}' if 'least' in count else ''

@@ -3,6 +3,7 @@
 import argparse
 import json
 import sys
+from contextlib import closing
 from pathlib import Path
 
 from clrl_ros.cli import options, tables
@@ -26,19 +27,20 @@ def main(parser: argparse.ArgumentParser, argv: list[str]) -> None:
         parser.error('give --steps or --episodes, not both')
     task, _ = options.task_and_settings(args, None)
     path = args.checkpoint or _latest_checkpoint(task, args.algorithm)
-    world = task.for_checkpoint(path).make(EVALUATION_SEEDS + args.seed)
     if not path.exists():
         raise InputError(f'there is no checkpoint {path}')
-    learner = open_learner(path, world.schema, args.algorithm)
 
     def measure(world: World, policy: Policy) -> dict[str, float]:
         if args.steps:
             return evaluate_for(world, policy, args.steps)
         return world.evaluate(policy, args.episodes)
 
-    figures = measure(in_order_of(learner.schema, world), remembered(learner.policy()))
-    scripted = world.references() if args.references else {}
-    references = {name: measure(world, policy) for name, policy in scripted.items()}
+    options.unwind_on_termination()
+    with closing(task.for_checkpoint(path).make(EVALUATION_SEEDS + args.seed)) as world:
+        learner = open_learner(path, world.schema, args.algorithm)
+        figures = measure(in_order_of(learner.schema, world), remembered(learner.policy()))
+        scripted = world.references() if args.references else {}
+        references = {name: measure(world, policy) for name, policy in scripted.items()}
     if args.json:
         print(json.dumps({**figures, 'references': references} if references else figures))
         return

@@ -6,6 +6,7 @@ import re
 import signal
 import sys
 import textwrap
+from collections.abc import Callable
 from typing import Any
 
 from clrl_ros.errors import InputError, unknown
@@ -18,6 +19,7 @@ from clrl_ros.settings import Declaration, Settings
 from clrl_ros.yaml_file import parse_scalar
 
 _SETTING = 'setting:'
+Further = Callable[[list[str]], dict[str, type[Settings]]]
 
 
 def count(text: str) -> int:
@@ -64,16 +66,26 @@ def add_json(parser: argparse.ArgumentParser) -> None:
     parser.add_argument('--json', action='store_true', help='print one JSON object')
 
 
-def add_workers(parser: argparse.ArgumentParser) -> None:
-    """Add --jobs and --scheduler, and make SIGTERM unwind, so that joblib ends its workers."""
+def unwind_on_termination() -> None:
+    """Have SIGTERM end the program as an exception does, so that everything is closed."""
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+
+
+def add_workers(parser: argparse.ArgumentParser) -> None:
+    """Add --jobs and --scheduler. SIGTERM then unwinds, so that joblib ends its workers."""
+    unwind_on_termination()
     where = parser.add_mutually_exclusive_group()
     where.add_argument('--jobs', type=count, metavar='N', help='processes; default: every core')
     where.add_argument('--scheduler', metavar='ADDRESS', help='use the Dask cluster at ADDRESS')
 
 
-def parse(parser: argparse.ArgumentParser, argv: list[str]) -> argparse.Namespace:
-    """Parse, gathering in `settings` the flags that only a task or an algorithm can know."""
+def parse(
+    parser: argparse.ArgumentParser, argv: list[str], further: Further = lambda words: {}
+) -> argparse.Namespace:
+    """Parse, gathering in `settings` the flags that only a task or an algorithm can know.
+
+    `further` gives, for the words of the command line, more settings that the help lists.
+    """
     declared = parser._option_string_actions
     for flag in dict.fromkeys(word.partition('=')[0] for word in argv):
         if re.fullmatch(r'--\w[\w-]*', flag) and flag not in declared:
@@ -81,7 +93,8 @@ def parse(parser: argparse.ArgumentParser, argv: list[str]) -> argparse.Namespac
             parser.add_argument(flag, dest=name, nargs='?', const='true', help=argparse.SUPPRESS)
     if {'-h', '--help'} & {*argv}:
         parser.formatter_class = argparse.RawDescriptionHelpFormatter
-        parser.epilog = _settings_help([word.rpartition('=')[2] for word in argv])
+        words = [word.rpartition('=')[2] for word in argv]
+        parser.epilog = _settings_help(words, further(words))
     args = parser.parse_args(argv)
     args.settings = {
         name.removeprefix(_SETTING): text
@@ -138,11 +151,11 @@ def _flag(name: str) -> str:
     return '--' + name.replace('_', '-')
 
 
-def _settings_help(words: list[str]) -> str:
+def _settings_help(words: list[str], further: dict[str, type[Settings]]) -> str:
     owners = {w: world_type(w).settings_type for w in words if w in TASKS or w.startswith('gym:')}
     owners |= {word: learner_type(word).settings_type for word in words if word in ALGORITHMS}
     lines = ['Name a TASK or an --algorithm with --help to see its settings, which are flags too.']
-    for owner, kind in owners.items():
+    for owner, kind in (owners | further).items():
         lines.append(f'\nsettings of {owner}:')
         for name, declared in kind.declarations().items():
             text = f'{declared.description} Default: {declared.default} ({allowed(declared)}).'

@@ -8,9 +8,12 @@ from clrl_ros.cli import options, tables
 from clrl_ros.cli.live_view import LiveView
 from clrl_ros.errors import InputError
 from clrl_ros.experiments.evaluation import EVALUATION_SEEDS, remembered
-from clrl_ros.experiments.tasks import Task
+from clrl_ros.experiments.tasks import TASKS, Task
 from clrl_ros.learning.algorithms import learner_type
 from clrl_ros.learning.learner import Learner
+from clrl_ros.nodes.simulation.system import pace_of
+from clrl_ros.nodes.startup.settings import StartSettings
+from clrl_ros.settings import Settings
 from clrl_ros.worlds.reordered import in_order_of
 
 if TYPE_CHECKING:
@@ -23,9 +26,11 @@ def main(parser: argparse.ArgumentParser, argv: list[str]) -> None:
     options.add_common(parser, 'steps to run for; default: what the task needs')
     parser.add_argument('--frozen', action='store_true', help='neither learn nor explore')
     parser.add_argument('--namespace', default='', metavar='NAME', help='of the nodes and topics')
-    args = options.parse(parser, argv)
+    args = options.parse(parser, argv, _scene_settings)
     if not find_spec('rclpy'):
-        raise InputError("this needs ROS 2: source Jazzy, or in the checkout pip install '.[ros]'")
+        raise InputError(
+            'this needs ROS 2: source Jazzy, or with no ROS run `make venv` in the checkout'
+        )
     if args.frozen and not (args.checkpoint and args.checkpoint.exists()):
         raise InputError('--frozen needs a --checkpoint that exists')
     from clrl_ros.nodes.scenes.scene import find_scene
@@ -43,6 +48,12 @@ def main(parser: argparse.ArgumentParser, argv: list[str]) -> None:
         tables.show('', _comparison(node.learner, scene, args.seed))
     places = f'run: {node.settings.run_folder}\ncheckpoint: {node.settings.checkpoint}'
     tables.show('', tables.relevance_table(node.learner.relevance_table()), '', places)
+
+
+def _scene_settings(words: list[str]) -> dict[str, type[Settings]]:
+    """The flags that the nodes beside the learner take, for the help."""
+    found = {f'{word} on topics': pace_of(word) for word in words if word in TASKS}
+    return found or {'a robot file': StartSettings}
 
 
 def _run(
@@ -66,7 +77,7 @@ def _run(
     arguments += ['--log-level', 'warn'] * view.is_live
     # The view ends last, since a terminal that is stuck must not hold up the robot's stop.
     with view, ros_process(scene.simulation, arguments) as process:
-        node = LearnerNode(parameter_overrides=given)
+        node = LearnerNode(parameter_overrides=given, context=process.context)
         process.add(node)
         node.recording.task_settings = scene.settings_type.build(scene.task.settings).as_dict()
         node.recording.on_transition = view.add

@@ -7,7 +7,7 @@ import sys
 import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from itertools import chain, islice
 from pathlib import Path
 from statistics import fmean
@@ -18,7 +18,7 @@ from rich.progress import Progress
 
 from clrl_ros.cli import options, tables
 from clrl_ros.experiments.training import interact
-from clrl_ros.learning.algorithms import learner_type, open_learner
+from clrl_ros.learning.algorithms import learner_type, load_learner, open_learner
 from clrl_ros.learning.keeper import Keeper
 from clrl_ros.learning.learner import Learner
 from clrl_ros.protocol.schema import Schema
@@ -37,6 +37,7 @@ class TrainingInput(NamedTuple):
     task_settings: Mapping[str, Any]
     schema: Schema
     teach: Callable[[Learner], Iterator[Transition]]
+    close: Callable[[], None] = lambda: None
 
 
 def main(parser: argparse.ArgumentParser, argv: list[str]) -> int:
@@ -57,7 +58,7 @@ def main(parser: argparse.ArgumentParser, argv: list[str]) -> int:
     if args.run and not args.checkpoint:
         args.checkpoint = args.run / CHECKPOINT
     with ExitStack() as stack:
-        source, settings = _recording(args, stack) if args.bag else _simulation(args)
+        source, settings = _recording(args, stack) if args.bag else _simulation(args, stack)
         folder = args.run or new_run_path(source.task)
         keeper = Keeper(args.checkpoint or folder / CHECKPOINT)
         learner = open_learner(keeper.path, source.schema, args.algorithm, args.seed, settings)
@@ -71,22 +72,25 @@ def main(parser: argparse.ArgumentParser, argv: list[str]) -> int:
         if learner.steps:
             print(f'resuming {keeper.path} at {learner.steps:,} steps', file=sys.stderr)
         keeper.save(learner).result()
-        recent = _train(transitions, learner, run, keeper, args, signals)
+        with closing(source):  # A robot stops before the last save, which may take a while.
+            recent = _train(transitions, learner, run, keeper, args, signals)
     _print_summary(learner, run, keeper.path, recent, args.json)
     return 128 + signals[0] if signals else 0
 
 
-def _simulation(args: argparse.Namespace) -> tuple[TrainingInput, dict[str, Any]]:
+def _simulation(args: argparse.Namespace, stack: ExitStack) -> tuple[TrainingInput, dict[str, Any]]:
     task, settings = options.task_and_settings(args, options.chosen_algorithm(args))
-    world = task.make(args.seed)
+    # A resumed learner must not meet the episodes that it began with.
+    is_resumed = args.checkpoint and args.checkpoint.exists()
+    steps = load_learner(args.checkpoint).steps if is_resumed else 0
+    world = stack.enter_context(closing(task.make(args.seed + steps)))
     args.steps = args.steps or world.training_steps
 
     def teach(learner: Learner) -> Iterator[Transition]:
-        # A resumed learner must not meet the episodes that it began with.
-        fresh = task.make(args.seed + learner.steps) if learner.steps else world
-        return interact(learner, in_order_of(learner.schema, fresh))
+        return interact(learner, in_order_of(learner.schema, world))
 
-    return TrainingInput(task.name, world.settings.as_dict(), world.schema, teach), settings
+    source = TrainingInput(task.name, world.settings.as_dict(), world.schema, teach, world.close)
+    return source, settings
 
 
 def _recording(args: argparse.Namespace, stack: ExitStack) -> tuple[TrainingInput, dict[str, Any]]:
@@ -100,8 +104,7 @@ def _recording(args: argparse.Namespace, stack: ExitStack) -> tuple[TrainingInpu
         for transition in transitions:
             learner.learn(transition)
             yield transition
-        if recording.left_out:
-            print(f'left out: {recording.left_out}', file=sys.stderr)
+        sys.stderr.writelines(f'{remark}\n' for remark in recording.remarks())
 
     def teach(learner: Learner) -> Iterator[Transition]:
         transitions = recording.transitions(learner.schema)

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from contextlib import closing
 from itertools import product
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -158,8 +159,9 @@ def _try_out(file: YamlFile, tasks: Sequence[_Choice], algorithms: Sequence[_Cho
     for task in tasks:
         with file.at(*task.key):
             world = Task(task.name, task.settings).make()
-        if figure and figure not in (figures := world.evaluate(world.references()['random'], 1)):
-            raise file.unknown(('goal', 'figure'), f'figure of {task.name}', figure, figures)
+        with closing(world):
+            if figure and figure not in (figures := world.figure_names()):
+                raise file.unknown(('goal', 'figure'), f'figure of {task.name}', figure, figures)
         for algorithm in algorithms:
             with file.at(*algorithm.key):
                 make_learner(algorithm.name, world.schema, **algorithm.settings).close()

@@ -23,8 +23,12 @@ class TaskEntry(NamedTuple):
 TASKS = {
     'chase': TaskEntry('clrl_ros.worlds.chase:Chase'),
     'tic_tac_toe': TaskEntry('clrl_ros.worlds.tic_tac_toe.world:TicTacToe'),
-    'hexapod_gait': TaskEntry('clrl_ros.worlds.legged.tasks:HexapodGait', 'hexapod_sim'),
-    'hexapod_chase': TaskEntry('clrl_ros.worlds.legged.tasks:HexapodChase', 'hexapod_sim'),
+    'rover_goal': TaskEntry('clrl_ros.worlds.rover.tasks:RoverGoal', 'rover_sim'),
+    'rover_ball': TaskEntry('clrl_ros.worlds.rover.tasks:RoverBall', 'rover_sim'),
+    'go2_gait': TaskEntry('clrl_ros.worlds.legged.urdf_tasks:Go2Gait', 'legged_sim'),
+    'urdf_gait': TaskEntry('clrl_ros.worlds.legged.urdf_tasks:UrdfGait', 'legged_sim'),
+    'hexapod_gait': TaskEntry('clrl_ros.worlds.legged.hexapod_tasks:HexapodGait', 'hexapod_sim'),
+    'hexapod_chase': TaskEntry('clrl_ros.worlds.legged.hexapod_tasks:HexapodChase', 'hexapod_sim'),
     'gym:ID': TaskEntry('clrl_ros.worlds.gym_task:GymTask'),
 }
 

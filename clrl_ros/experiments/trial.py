@@ -2,6 +2,7 @@
 
 import tempfile
 from collections.abc import Callable
+from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import Any
 
@@ -22,15 +23,16 @@ def run_trial(cell: Cell, make: Callable[..., World] = make_world) -> dict[str, 
     `settings` and `goal`. The files travel with the result, as a worker may share no disk.
     """
     task, task_settings, seed = cell['task'], cell.get('task_settings', {}), cell['seed']
-    world = make(task, seed, **task_settings)
-    learner = make_learner(cell['algorithm'], world.schema, seed, **cell.get('settings', {}))
-    examiner = Examiner(
-        make(task, EVALUATION_SEEDS + seed, **task_settings),
-        Schedule(**cell['schedule']),
-        Goal(**cell['goal']) if cell.get('goal') else None,
-    )
-    policy = learner.policy()
-    with tempfile.TemporaryDirectory(prefix='clrl_ros_') as scratch:
+    with ExitStack() as cleanup:
+        world, test_world = (
+            cleanup.enter_context(closing(make(task, offset + seed, **task_settings)))
+            for offset in (0, EVALUATION_SEEDS)
+        )
+        learner = make_learner(cell['algorithm'], world.schema, seed, **cell.get('settings', {}))
+        goal = Goal(**cell['goal']) if cell.get('goal') else None
+        examiner = Examiner(test_world, Schedule(**cell['schedule']), goal)
+        policy = learner.policy()
+        scratch = cleanup.enter_context(tempfile.TemporaryDirectory(prefix='clrl_ros_'))
         run = RunFolder(Path(scratch), learner, task, world.settings.as_dict())
         examiner.start()
         for transition in interact(learner, world):

@@ -3,14 +3,13 @@
 import sys
 from typing import Any
 
-from rclpy.node import Node
 from visualization_msgs.msg import MarkerArray
 
 from clrl_ros.experiments.tasks import make_world, world_type
 from clrl_ros.nodes.learner_link import LearnerLink
 from clrl_ros.nodes.simulation.markers import world_markers
 from clrl_ros.nodes.startup.parameters import declare_settings, refuse_unknown_parameters
-from clrl_ros.nodes.startup.process import run_node, steady_timer
+from clrl_ros.nodes.startup.process import NodeWithCleanup, run_node, steady_timer
 from clrl_ros.nodes.startup.settings import WorldNodeSettings
 from clrl_ros.nodes.topics.diagnostics import OK, WARN, Diagnostics, State
 
@@ -18,7 +17,7 @@ _DRAW_PERIOD = 1 / 30
 _PATIENCE = 1.0
 
 
-class GridWorld(Node):
+class GridWorld(NodeWithCleanup):
     """Takes one step for each answer. The world stands still while it waits for one."""
 
     def __init__(self, **options: Any) -> None:
@@ -27,6 +26,7 @@ class GridWorld(Node):
         settings = declare_settings(self, world_type(own.task).settings_type)
         refuse_unknown_parameters(self)
         self.world = make_world(own.task, own.seed, **settings.as_dict())
+        self.cleanup.callback(self.world.close)
         self._action: int | None = None
         self._episodes = 0
         period = 1 / own.rate if own.rate else None

@@ -119,7 +119,8 @@ class LearnerNode(NodeWithCleanup):
             self._responder = Responder(learner, own.learning)
             self._saving.start(learner)
             start = f'resuming at step {learner.steps:,}' if learner.steps else 'starting afresh'
-            sizes = f'{len(schema.features):,} features and {len(schema.actions):,} actions'
+            kinds = ('features', 'readings', 'actions')
+            sizes = ', '.join(f'{len(getattr(schema, kind)):,} {kind}' for kind in kinds)
             self.get_logger().info(f'{own.algorithm}: {start}, with {sizes}')
         if period and not self._period:
             self._responder.learner.refit_in_background()

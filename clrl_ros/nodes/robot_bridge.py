@@ -1,8 +1,8 @@
 """The `robot_bridge` node: between a robot's own topics and the learner's protocol."""
 
-import re
 import sys
 import time
+from dataclasses import replace
 from functools import partial
 from itertools import chain
 from typing import Any
@@ -12,13 +12,14 @@ from rclpy.clock import JumpThreshold
 from rclpy.duration import Duration
 from rclpy.impl.implementation_singleton import rclpy_implementation
 from rclpy.lifecycle import LifecycleNode, LifecycleState, TransitionCallbackReturn
+from rclpy.parameter import Parameter
 from std_srvs.srv import Trigger
 
-from clrl_ros.errors import InputError, listed
+from clrl_ros.errors import InputError, listed, without_figures
 from clrl_ros.nodes.bridge.authority import Authority
 from clrl_ros.nodes.bridge.commands import CommandPublishers
 from clrl_ros.nodes.bridge.emergency import EmergencyLink
-from clrl_ros.nodes.bridge.reset import Resetter
+from clrl_ros.nodes.bridge.services import RobotServices
 from clrl_ros.nodes.bridge.topics import (
     subscribe_to_all,
     subscribe_to_sensor,
@@ -31,13 +32,12 @@ from clrl_ros.nodes.startup.process import NodeWithCleanup, run_node, steady_tim
 from clrl_ros.nodes.startup.settings import BridgeSettings
 from clrl_ros.nodes.topics.diagnostics import OK, WARN, Diagnostics, State
 from clrl_ros.robot.control.supervisor import Port, Supervisor
-from clrl_ros.robot.file.robot_file import ResetService, load_robot
+from clrl_ros.robot.file.robot_file import load_robot
 from clrl_ros.robot.message_types import installed_class, installed_fields
 
 _LONGEST_TICK = 0.01
 _REPORT_PERIOD = 0.1
 _GRAPH_PERIOD = 0.25
-_NUMBERS = re.compile(r'[\d.]+')
 
 
 class RobotBridge(NodeWithCleanup, LifecycleNode):
@@ -49,17 +49,24 @@ class RobotBridge(NodeWithCleanup, LifecycleNode):
         refuse_unknown_parameters(self)
         if not settings.robot:
             raise InputError('give the robot file, as in --ros-args -p robot:=my_robot.yaml')
-        robot = self.robot = load_robot(settings.robot, installed_fields)
+        robot = load_robot(settings.robot, installed_fields)
+        robot = self.robot = robot if settings.lock_step else replace(robot, step=None)
+        if robot.step:
+            self.set_parameters([Parameter('use_sim_time', value=True)])
         self._diagnostics = Diagnostics(self, self.state)
         complain, clock = self._diagnostics.complain, self.get_clock()
-        self._commands = CommandPublishers(self, robot.actions.stop, chain(*robot.actions.commands))
-        link = LearnerLink(
-            self, robot.schema, robot.period, lambda a: self._supervisor.answer(a), complain
-        )
+
+        def now() -> float:
+            return float(clock.now().nanoseconds * 1e-9)
+
+        actions, timer = robot.actions, now if robot.step else time.monotonic
+        self._commands = CommandPublishers(self, actions.stop, chain(*actions.commands), timer)
+        period = None if robot.step else robot.period
+        link = LearnerLink(self, robot.schema, period, self._answer, complain)
         self._supervisor: Supervisor = Supervisor(
             robot,
             Port(
-                now=lambda: clock.now().nanoseconds * 1e-9,
+                now=now,
                 steady=time.monotonic,
                 send=self._commands.send,
                 ask=link.publish,
@@ -69,10 +76,8 @@ class RobotBridge(NodeWithCleanup, LifecycleNode):
         self._authority = Authority(self, robot, self._supervisor, self._commands, link)
         self._emergency = EmergencyLink(self, robot, self._supervisor, self._authority.unheard)
         self.cleanup.callback(self._stop_for_good)
-        reset = robot.episode.reset
-        self._resetter = (
-            Resetter(self, reset, complain) if isinstance(reset, ResetService) else None
-        )
+        self._calls = RobotServices(self, robot, self._supervisor, complain)
+        self._heard: set[str] = set()
         self._reported = ''
         self._checks_until_start = 2
         self._supervisor.hold('start', 'starting')
@@ -88,7 +93,8 @@ class RobotBridge(NodeWithCleanup, LifecycleNode):
         steady_timer(self, _GRAPH_PERIOD, self._check_graph)
         self.get_logger().info(
             f'{settings.robot}: {len(robot.schema.features)} features, '
-            f'{len(robot.schema.actions)} actions, a step every {robot.period:g} s'
+            f'{len(robot.schema.readings)} readings, {len(robot.schema.actions)} actions, '
+            f'a step every {robot.period:g} s'
         )
         if settings.autostart:
             self.trigger_configure()
@@ -96,7 +102,7 @@ class RobotBridge(NodeWithCleanup, LifecycleNode):
 
     def on_activate(self, state: LifecycleState) -> TransitionCallbackReturn:
         """Let the robot move."""
-        self._cancel_reset()
+        self._calls.cancel_reset()
         self._supervisor.activate()
         self._authority.check()
         return TransitionCallbackReturn.SUCCESS
@@ -114,45 +120,49 @@ class RobotBridge(NodeWithCleanup, LifecycleNode):
             self._commands.stop_for_good()
 
     def _listen(self) -> None:
-        robot, receive = self.robot, self._supervisor.receive
-        if robot.scans:
+        robot = self.robot
+        if robot.needs_tf:
             subscribe_to_transforms(self, self._supervisor.frames)
         for topic in robot.rewards.summed_topics:
             kind = installed_class(robot.topics[topic].name)
             subscribe_to_all(self, kind, topic, partial(self._reward, topic))
         for topic in robot.sensors.keys() - robot.rewards.summed_topics:
-            subscribe_to_sensor(self, robot, topic, receive)
+            subscribe_to_sensor(self, robot, topic, self._receive)
         self.create_service(Trigger, '~/next_episode', self._next_episode)
         for service in self.services:
             if service.srv_type is ChangeState:
                 service.callback = partial(_refusing_bad_transitions, service.callback)
 
     def _reward(self, topic: str, message: Any, sent: int) -> None:
+        self._receive(topic, message)
+
+    def _receive(self, topic: str, message: Any) -> None:
+        self._heard.add(topic)
         self._supervisor.receive(topic, message)
+
+    def _answer(self, action: int) -> None:
+        self._supervisor.answer(action)
+        self._calls.poll()
 
     def _next_episode(self, request: Any, response: Any) -> Any:
         response.success = self._supervisor.awaits_reset
         if response.success:
-            self._cancel_reset()
+            self._calls.cancel_reset()
             self._supervisor.next_episode()
         else:
             response.message = 'no episode has ended'
         return response
 
-    def _cancel_reset(self) -> None:
-        if self._resetter:
-            self._resetter.cancel()
-
     def _tick(self) -> None:
         self._supervisor.tick()
-        if self._resetter and self._supervisor.may_reset and self._resetter.poll():
-            self._supervisor.next_episode()
+        self._calls.poll()
 
     def _check_graph(self) -> None:
         self._check_types()
         # A latched emergency stop may be discovered just after the robot's sensors are.
         if self._checks_until_start:
-            absent = [t for t in self.robot.sensors if not self.get_publishers_info_by_topic(t)]
+            unheard = (topic for topic in self.robot.sensors if topic not in self._heard)
+            absent = [topic for topic in unheard if not self.get_publishers_info_by_topic(topic)]
             self._checks_until_start -= not absent
             reason = f'nothing publishes {listed(absent)}' if absent else 'starting'
             self._supervisor.hold('start', reason if self._checks_until_start else None)
@@ -172,17 +182,21 @@ class RobotBridge(NodeWithCleanup, LifecycleNode):
         figures = {
             'steps': supervisor.steps,
             'episodes': supervisor.episodes,
+            'successes': supervisor.results['success'],
+            'failures': supervisor.results['failure'],
             'interruptions': supervisor.interruptions,
         }
         if supervisor.needs_attention:
             also = None if supervisor.active else self._emergency.reason
             return WARN, f'standing: {supervisor.standing}' + (f'; {also}' if also else ''), figures
+        if pace := supervisor.pace.remark():
+            return WARN, f'running, but {pace}', figures
         return OK, f'standing: {supervisor.standing}' if supervisor.standing else 'running', figures
 
     def _report_change(self) -> None:
         level, summary, _ = self.state()
         summary = 'running' if level == OK else summary
-        if (kind := _NUMBERS.sub('', summary)) != self._reported:
+        if (kind := without_figures(summary)) != self._reported:
             self._reported = kind
             self._diagnostics.publish()
             if level == OK:

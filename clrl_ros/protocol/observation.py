@@ -12,10 +12,21 @@ from clrl_ros.protocol.schema import Schema
 from clrl_ros.protocol.transition import Outcome
 from clrl_ros.settings import Declaration
 
-_OBSERVATION_KEYS = ('run', 'step', 'active', 'applied', 'reward', 'end', 'legal', 'readings')
+_OBSERVATION_KEYS = (
+    'run',
+    'step',
+    'active',
+    'applied',
+    'reward',
+    'end',
+    'result',
+    'legal',
+    'readings',
+)
 _ANSWER_KEYS = ('run', 'step', 'action')
 _SCHEMA_KEYS = ('features', 'actions', 'context', 'readings', 'period')
 _ENDS = ('terminated', 'truncated')
+_RESULTS = ('success', 'failure')
 _INTEGER = re.compile(r'[+-]?[0-9]{1,20}')
 _PERIOD = Declaration(1.0, 'Seconds a step.', 1e-6, 1e6)
 
@@ -31,13 +42,12 @@ class Observation(NamedTuple):
     @property
     def needs_answer(self) -> bool:
         """Whether the episode goes on, with some action legal."""
-        legal = self.outcome.legal
-        return not self.outcome.ended and (legal is None or bool(legal.any()))
+        return not self.outcome.ended and self.outcome.can_act
 
 
 def observation_values(observation: Observation, schema: Schema) -> dict[str, str]:
     """The keys and values of an `observation` message."""
-    run, step, (features, reward, terminated, truncated, legal), applied = observation
+    run, step, (features, reward, terminated, truncated, legal, result), applied = observation
     values = {'run': run, 'step': str(step), 'active': ' '.join(schema.active(features))}
     if schema.readings:
         numbers = schema.numbers(features).items()
@@ -46,6 +56,8 @@ def observation_values(observation: Observation, schema: Schema) -> dict[str, st
         values.update(applied=schema.actions[applied], reward=repr(float(reward)))
     if terminated or truncated:
         values['end'] = 'terminated' if terminated else 'truncated'
+    if result:
+        values['result'] = result
     if legal is not None:
         values['legal'] = ' '.join(schema.actions[index] for index in legal.nonzero()[0].tolist())
     return values
@@ -59,6 +71,11 @@ def parse_observation(message: Any, schema: Schema) -> Observation:
         raise InputError('the key reward is missing; it goes with applied')
     if end is not None and end not in _ENDS:
         raise unknown('end', end, _ENDS)
+    if (result := values.get('result')) is not None:
+        if result not in _RESULTS:
+            raise unknown('result', result, _RESULTS)
+        if end != 'terminated':
+            raise InputError('the key result goes with an end of terminated')
     step = _step(values['step'])
     readings = parse_readings(values.get('readings', '').split(maxsplit=limits.READINGS), schema)
     outcome = Outcome(
@@ -67,6 +84,7 @@ def parse_observation(message: Any, schema: Schema) -> Observation:
         end == 'terminated',
         end == 'truncated',
         None if legal is None else schema.encode_legal(legal.split(maxsplit=limits.ACTIONS)),
+        result,
     )
     return Observation(
         values['run'], step, outcome, None if applied is None else _action(applied, schema)

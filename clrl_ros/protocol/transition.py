@@ -30,11 +30,18 @@ class Outcome(NamedTuple):
     terminated: bool = False
     truncated: bool = False
     legal: Bits | None = None
+    result: str | None = None
+    """`success` or `failure`, if the episode has terminated and the task says how it went."""
 
     @property
     def ended(self) -> bool:
         """Whether the episode is over."""
         return self.terminated or self.truncated
+
+    @property
+    def can_act(self) -> bool:
+        """Whether some action is legal."""
+        return self.legal is None or bool(self.legal.any())
 
 
 class Transition(NamedTuple):

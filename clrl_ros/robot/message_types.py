@@ -2,6 +2,7 @@
 
 import math
 import re
+from array import array
 from collections.abc import Callable, Iterator
 from functools import cache
 from importlib import import_module
@@ -133,6 +134,8 @@ def build_message(name: str, data: dict[str, Any]) -> Any:
             return [build(item, base) for item in value]
         if isinstance(value, dict):
             return build_message(base, value)
+        if isinstance(value, array):
+            return value
         if base.startswith('float'):
             return float(value)
         return bytes([value]) if base == 'byte' else value
@@ -151,6 +154,11 @@ def stamp_of(message: Any) -> float | None:
     """When a message says that it was taken, in seconds; None if it does not say."""
     stamp = getattr(getattr(message, 'header', None), 'stamp', None)
     return getattr(stamp, 'sec', 0) + getattr(stamp, 'nanosec', 0) * 1e-9 or None
+
+
+def frame_of(message: Any) -> str:
+    """The frame that a message names, without the slash that ROS 1 puts first; or ''."""
+    return str(getattr(getattr(message, 'header', None), 'frame_id', '')).lstrip('/')
 
 
 def leaves(data: Any, key: Key = ()) -> Iterator[tuple[Key, Any]]:

@@ -12,11 +12,12 @@ import numpy as np
 from clrl_ros.errors import InputError, listed
 from clrl_ros.protocol.transition import Bits, Outcome
 from clrl_ros.robot.file.commands import Commands
-from clrl_ros.robot.file.rewards import MeasuredReward
+from clrl_ros.robot.file.rewards import RewardInputs
 from clrl_ros.robot.file.robot_file import Robot
 from clrl_ros.robot.message_types import stamp_of
+from clrl_ros.robot.reward_account import RewardAccount
 from clrl_ros.robot.sensing.detections import Detections
-from clrl_ros.robot.sensing.measures import Sample
+from clrl_ros.robot.sensing.stamps import skew_of
 
 
 class RobotTask:
@@ -25,13 +26,16 @@ class RobotTask:
     def __init__(self, robot: Robot) -> None:
         self.robot = robot
         measured = robot.rewards.measured
-        self._sampled = [term for term in measured if term.use != 'sum']
-        self._summed = [term for term in measured if term.use == 'sum']
-        self._detections = Detections(robot, ((term.topic, term.measure) for term in self._sampled))
+        sampled = ((term.topic, term.measure) for term in measured if term.use != 'sum')
+        self._detections = Detections(robot, sampled)
+        self._account = RewardAccount(measured, self._detections)
+        self._scored = {term.feature for term in robot.rewards.fixed if term.feature}
+        self._scored.update(robot.episode.end)
         self.frames = self._detections.frames
-        self._taken = dict.fromkeys(robot.sensors, -math.inf)
-        self.refused: dict[str, str] = {}
-        """Why the last message of a topic was not used."""
+        self.skews: dict[str, float] = {}
+        """By how many seconds the stamps lead the clock, on the topics that are refused for it."""
+        self.reward_inputs: RewardInputs | None = None
+        """What the latest step's reward and ending were scored from."""
         self.restart(-math.inf)
 
     def restart(self, now: float) -> None:
@@ -39,7 +43,6 @@ class RobotTask:
         for topic, sensor in self.robot.sensors.items():
             if not sensor.latched:
                 self._detections.topics[topic].forget()
-                self._taken[topic] = -math.inf
         self._started = now
         self._steps = 0
         self._endings: set[str] = set()
@@ -48,7 +51,7 @@ class RobotTask:
     def forget_surroundings(self) -> None:
         """The robot has been put somewhere else, so what was near it no longer is."""
         for topic in self._detections.topics.values():
-            topic.lidar.blind_zones.clear()
+            topic.memory.clear()
 
     def pause(self, now: float) -> None:
         """Stop, and drop the step under way with its reward."""
@@ -58,13 +61,14 @@ class RobotTask:
         """What belongs on the wire now."""
         self.cut_by: str | None = None
         """The guard or end feature that has stopped the action before its time."""
-        self._sum = 0.0
+        self._previous_action: int | None = None
+        self._account.open()
         self._await_readings(now)
 
     def apply(self, action: int, now: float) -> Commands:
         """Begin a step, and return its commands."""
         if self.action is None:
-            self._open_account()
+            self._account.open()
         self.action, self.cut_by = action, None
         self._await_readings(now)
         self.commands = self.robot.actions.commands[action]
@@ -77,48 +81,57 @@ class RobotTask:
 
     def receive(self, topic: str, message: Any, now: float) -> bool:
         """Take a message in; return whether it is a new reading."""
-        if self.action is not None:
-            for term in self._summed:
-                if term.topic == topic:
-                    self._sum += term.scale * _number(term.measure.read(Sample(message)))
+        if self.action is not None and topic in self.robot.rewards.summed_topics:
+            self._account.add(topic, message)
         sensor = self.robot.sensors.get(topic)
         if sensor is None:
             return False
-        stamp = stamp_of(message) if sensor.stamp and not sensor.latched else None
-        if stamp is not None and abs(now - stamp) > sensor.timeout:
-            side = 'behind' if stamp < now else 'ahead of'
-            self.refused[topic] = f'its stamps are {abs(now - stamp):.3g} s {side} the clock'
+        if skew := skew_of(message, sensor, now):
+            self.skews[topic] = skew
             return False
+        self.skews.pop(topic, None)
         # A stamp may lead the clock a little: a simulator's readings can overtake its /clock.
-        stamp = now if stamp is None else stamp
-        taken = min(stamp, now)
-        if not sensor.latched and (stamp <= self._started or taken < self._taken[topic]):
+        stamp = (stamp_of(message) if sensor.stamp and not sensor.latched else None) or now
+        if stamp <= self._started and not sensor.latched:
             return False
-        if stamp > self._since or not sensor.waits:
+        detections = self._detections.topics[topic]
+        # A latched message is the newest by its arrival, even if the clock has gone back.
+        before, taken = detections.taken, math.inf if sensor.latched else min(stamp, now)
+        jumping = self._account.bank_before_jump(topic, message, now)
+        is_used = self._detections.update(topic, message, taken, now)
+        self._account.go_on_after_jump(jumping)
+        is_whole = is_used and detections.taken == taken
+        if detections.taken > self._oldest(topic) or (is_whole and stamp > self._since):
             self._awaited.discard(topic)
-        is_new, self._taken[topic] = taken > self._taken[topic], taken
-        self.refused.pop(topic, None)
-        self._detections.topics[topic].update(message)
         if self.action is not None:
             self._protect()
-        return is_new
+        return detections.taken > before
+
+    def follow_transforms(self, now: float) -> None:
+        """Take again the values that depend on tf, which may have moved or gone stale."""
+        if self._detections.following:
+            self._detections.follow(now)
+            if self.action is not None:
+                self._protect()
 
     def awaited(self) -> list[str]:
         """The topics that have no reading yet from after the last action or stop."""
         return sorted(self._awaited)
 
+    def late_parts(self, topic: str) -> list[str]:
+        """What the topic's messages have long left out, such as a joint."""
+        return self._detections.topics[topic].late_parts()
+
     def unknown(self) -> list[str]:
-        """The features and rewards that the latest readings leave unknown."""
-        names = []
-        for topic in self._detections.topics.values():
+        """The features and rewards that the latest readings leave unknown, or the causes."""
+        names, explained = [], set()
+        for name, topic in self._detections.topics.items():
             if topic.has_unknown:
-                names += [topic.problem] if topic.problem else topic.unknown()
-        for term in self._sampled:
-            if math.isnan(self._value(term)):
-                names.append(f'the reward from {term.topic}')
-        if not math.isfinite(self._sum):
-            names += [f'the reward from {term.topic}' for term in self._summed]
-        return names
+                names += topic.problems() or topic.unknown()
+                explained |= {name} if topic.problems() else set()
+        return names + [
+            f'the reward from {t}' for t in self._account.unknown() if t not in explained
+        ]
 
     def is_ending(self) -> bool:
         """Whether the step under way is the episode's last."""
@@ -132,24 +145,28 @@ class RobotTask:
             raise InputError(f'unknown: {listed(names)}')
         for feature in self._endings:
             self._detections.hold(feature)
-        reward = 0.0
+        episode, reward = self.robot.episode, 0.0
+        on = frozenset(filter(self._detections.is_on, self._scored))
         if self.action is not None:
-            reward = self._reward(self.action)
-            self._open_account()
+            amounts = self._account.amounts()
+            self.reward_inputs = RewardInputs(self.action, self._previous_action, on, amounts)
+            reward = self.robot.rewards.score(self.reward_inputs)
+            self._previous_action = self.action
+            self._account.open()
             self._steps += 1
-        episode = self.robot.episode
-        terminated = any(map(self._detections.is_on, episode.end))
+        terminated = not on.isdisjoint(episode.end)
         truncated = not terminated and self._steps >= (episode.steps or math.inf)
-        features = self._detections.bits(self.robot.schema.features)
-        return Outcome(features, reward, terminated, truncated, self._legal())
+        sensed = self._detections.sensed(self.robot.schema)
+        return Outcome(sensed, reward, terminated, truncated, self._legal(), episode.result(on))
 
     def _await_readings(self, since: float) -> None:
         self._since = since
-        self._awaited = {
-            topic
-            for topic, sensor in self.robot.sensors.items()
-            if self._taken[topic] <= (since if sensor.waits else -math.inf)
-        }
+        topics = self._detections.topics
+        self._awaited = {name for name in topics if topics[name].taken <= self._oldest(name)}
+
+    def _oldest(self, topic: str) -> float:
+        """The time after which a topic's reading must be taken, for the next observation."""
+        return self._since if self.robot.sensors[topic].waits else -math.inf
 
     def _protect(self) -> None:
         """Stop for the rest of the step once a guard forbids its action or the episode is over."""
@@ -165,27 +182,3 @@ class RobotTask:
             if self._detections.is_on(guard.feature):
                 legal &= ~guard.forbidden
         return legal
-
-    def _value(self, term: MeasuredReward) -> float:
-        return _number(self._detections.topics[term.topic].value(term.measure))
-
-    def _open_account(self) -> None:
-        """From here on, rewards go to the next observation."""
-        self._sum = 0.0
-        self._before = [self._value(term) for term in self._sampled]
-
-    def _reward(self, action: int) -> float:
-        total = self._sum
-        for term, before in zip(self._sampled, self._before):
-            total += term.amount(self._value(term), before)
-        for fixed in self.robot.rewards.fixed:
-            if (fixed.actions is None or fixed.actions[action]) and (
-                fixed.feature is None or self._detections.is_on(fixed.feature)
-            ):
-                total += fixed.value
-        return total
-
-
-def _number(value: Any) -> float:
-    """A measured value as a part of a reward, where an infinity is as unusable as an unknown."""
-    return float(value) if value is not None and math.isfinite(value) else math.nan

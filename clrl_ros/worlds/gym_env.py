@@ -39,7 +39,7 @@ class WorldEnv(gymnasium.Env[Vector, Any]):
     def step(self, action: Any) -> tuple[Vector, float, bool, bool, dict[str, Any]]:
         """Execute an action."""
         outcome = self.world.step(int(action))
-        features, reward, terminated, truncated, _ = outcome
+        features, reward, terminated, truncated = outcome[:4]
         return features.astype(np.int8), reward, terminated, truncated, _info(outcome)
 
     def render(self) -> Any:

@@ -1,5 +1,8 @@
 """Any Gymnasium environment with discrete actions as a task."""
 
+import signal
+import threading
+from contextlib import ExitStack
 from copy import deepcopy
 from dataclasses import dataclass
 from typing import Any
@@ -42,25 +45,27 @@ class GymTask(World):
     """The seed goes to the environment at the first reset."""
 
     settings_type = GymSettings
+    is_simulated = False
 
     def __init__(self, settings: GymSettings, seed: int, environment: str) -> None:
         super().__init__(settings, seed)
-        try:
-            self.env = gymnasium.make(environment, max_episode_steps=settings.max_steps or None)
-        except (gymnasium.error.Error, ImportError) as error:
-            raise InputError(f'cannot make gym:{environment}: {error}') from error
-        if self.env.spec.max_episode_steps is None:
-            self.env = gymnasium.wrappers.TimeLimit(self.env, 1_000)
-        self._actions = GymActions(self.env.action_space, environment)
-        self._senses = GymObservations(self.env.observation_space, settings.bins, self._calibrate)
-        senses = self._senses
-        self.schema = Schema(senses.features, self._actions.names, readings=senses.readings)
+        with ExitStack() as cleanup:
+            self.env = _make(environment, settings.max_steps)
+            cleanup.callback(self.env.close)
+            self._actions = GymActions(self.env.action_space, environment)
+            senses = GymObservations(self.env.observation_space, settings.bins, self._calibrate)
+            self.schema = Schema(senses.features, self._actions.names, readings=senses.readings)
+            self._senses, self._cleanup = senses, cleanup.pop_all()
         self._next_seed: int | None = int(self.rng.integers(2**31))
 
     @classmethod
     def settings_for(cls, schema: Schema) -> dict[str, Value]:
         """A learner that has no readings knows any Box by its bins."""
         return {} if schema.readings else {'bins': _USUAL_BINS}
+
+    def close(self) -> None:
+        """Close the environment, once."""
+        self._cleanup.close()
 
     def reset(self) -> Outcome:
         """Start an episode."""
@@ -89,3 +94,20 @@ class GymTask(World):
             if terminated or truncated:
                 self.env.reset()
         return seen
+
+
+def _make(environment: str, max_steps: int) -> Any:
+    """Make an environment, and keep our handlers of signals.
+
+    Those of `rclpy.init` end ROS at Ctrl-C, before `close` could publish a robot's stop.
+    """
+    handlers = {number: signal.getsignal(number) for number in (signal.SIGINT, signal.SIGTERM)}
+    try:
+        env = gymnasium.make(environment, max_episode_steps=max_steps or None)
+    except (gymnasium.error.Error, ImportError) as error:
+        raise InputError(f'cannot make gym:{environment}: {error}') from error
+    finally:
+        for number, handler in handlers.items():
+            if handler is not None and threading.current_thread() is threading.main_thread():
+                signal.signal(number, handler)
+    return env if env.spec.max_episode_steps else gymnasium.wrappers.TimeLimit(env, 1_000)

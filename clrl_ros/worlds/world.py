@@ -24,6 +24,8 @@ class World(ABC):
     """A task. The seed fixes all its chance, on a stream apart from a learner's of that seed."""
 
     settings_type: ClassVar[type[Settings]] = Settings
+    is_simulated = True
+    """False if it may be a real robot, which takes no step that a user has not asked for."""
     training_steps = 10_000
     evaluation_episodes = 100
     schema: Schema
@@ -45,6 +47,9 @@ class World(ABC):
     @abstractmethod
     def step(self, action: int) -> Outcome:
         """Execute a legal action."""
+
+    def close(self) -> None:  # noqa: B027
+        """Let go of what the world holds. Calling it again does nothing."""
 
     def references(self) -> dict[str, Policy]:
         """Scripted policies to compare with. They may look into this world, so run them on it."""
@@ -68,6 +73,12 @@ class World(ABC):
         played = [self.play(policy)[:2] for _ in range(episodes or self.evaluation_episodes)]
         steps, total = np.mean(played, axis=0).tolist()
         return {'mean_steps': steps, 'mean_return': total}
+
+    def figure_names(self) -> list[str]:
+        """The figures that `evaluate` gives."""
+        if not self.is_simulated:
+            return ['mean_steps', 'mean_return']
+        return list(self.evaluate(self._random, 1))
 
     def _random(self, features: Bits, legal: Bits | None) -> int:
         if legal is None:

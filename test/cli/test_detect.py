@@ -108,8 +108,8 @@ def test_sectors_follow_a_transform_that_comes_late_or_else_the_lidar(detect, tm
 
 def test_a_damaged_bag_is_an_error(detect, tmp_path):
     path = three_scans(tmp_path) / 'drive.mcap'
-    path.write_bytes(path.read_bytes()[:-40])
-    assert 'cannot read the bag' in detect(path, f=BLOCKED)
+    path.write_bytes(b'something else')
+    assert 'is not an mcap file' in detect(path, f=BLOCKED)
 
 
 def test_live_topics_are_counted_and_a_wrong_type_is_named(ros):

@@ -43,7 +43,7 @@ def read(ros):
         path = ros.folder / 'parameters.yaml'
         path.write_bytes(content if isinstance(content, bytes) else content.encode())
         with ros_process(True, ['--ros-args', '--params-file', str(path)]) as process:
-            node = Node('robot')
+            node = Node('robot', context=process.context)
             process.add(node)
             settings = declare_settings(node, Example)
             refuse_unknown_parameters(node)

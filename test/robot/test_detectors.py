@@ -8,7 +8,8 @@ from clrl_ros.robot.sensing.detectors import UNKNOWN, above, below, between, bin
 def levels(test, values):
     """The test's levels, while it runs beside another whose value is unknown."""
     tests = detectors.Tests([bins([1, 2, 3]), test], [1, 0])
-    found = np.array([tests.run(np.array([value, np.nan]), True) for value in values])
+    rows = [np.array([value, np.nan]) for value in values]
+    found = np.array([tests.run(row, np.isnan(row)) for row in rows])
     assert set(found[:, 0]) == {UNKNOWN}
     return found[:, 1].tolist()
 

@@ -2,11 +2,13 @@ import math
 
 import numpy as np
 import pytest
-from robot_files import message, quaternion, wall_scan
+from robot_files import message, quaternion, scan, wall_scan
 
 from clrl_ros.errors import InputError
-from clrl_ros.robot.sensing.frames import Frames, Mount
-from clrl_ros.robot.sensing.measures import Lidar, Sample, SectorRange
+from clrl_ros.robot.measures.sector import SectorRange
+from clrl_ros.robot.sensing.frames import Frames
+from clrl_ros.robot.sensing.pose import RigidPose
+from clrl_ros.robot.sensing.sample import Sample, Sensor
 
 
 def link(parent, child, stamp=1.0, **angles):
@@ -16,10 +18,11 @@ def link(parent, child, stamp=1.0, **angles):
     return message(transforms=[stamped])
 
 
-def scan_in(frame, stamp=1.0):
-    scan = message(stamp)
-    scan.header.frame_id = frame
-    return scan
+def scan_in(frame, reading=None, stamp=1.0):
+    reading = reading or scan(1.0)
+    reading.header = message(stamp).header
+    reading.header.frame_id = frame
+    return reading
 
 
 @pytest.mark.parametrize('seed', range(20))
@@ -29,8 +32,8 @@ def test_a_wall_is_in_the_same_sector_however_the_lidar_is_mounted(seed):
     frames.add(link('odom', 'r1/base_link', yaw=1.0), is_static=False)
     frames.add(link('r1/base_link', 'plate', yaw=plate), is_static=False)
     frames.add(link('plate', '/laser', yaw=laser, roll=math.pi * (direction < 0)), is_static=True)
-    lidar = Lidar(mount=frames.mount(scan_in('laser'), 0.5))
-    sample = Sample(wall_scan(360, -math.pi, 1, direction * (wall - plate - laser)), lidar)
+    reading = wall_scan(360, -math.pi, 1, direction * (wall - plate - laser))
+    sample = Sample(scan_in('laser', reading), Sensor(0.5), frames)
     assert SectorRange(wall - 0.1, wall + 0.1).read(sample) == pytest.approx(0.4, abs=1e-3)
     assert SectorRange(wall + 0.4, wall - 0.4).read(sample) == math.inf
 
@@ -39,12 +42,12 @@ def test_the_file_may_name_a_frame_on_another_branch():
     frames = Frames('body')
     frames.add(link('root', 'body', yaw=0.5), True)
     frames.add(link('root', 'laser', yaw=2.0), True)
-    assert frames.mount(scan_in('laser'), 0.5) == pytest.approx((1.5, 1))
+    assert frames.mount(scan_in('laser'), 0.5).yaw() == pytest.approx(1.5)
 
 
 def test_with_no_tf_the_lidars_frame_serves_unless_tf_is_awaited():
     frames = Frames()
-    assert (frames.mount(scan_in('laser'), 0.5), frames.unplaced) == (Mount(), {'laser'})
+    assert (frames.mount(scan_in('laser'), 0.5), frames.unplaced) == (RigidPose(), {'laser'})
     frames.awaited = 'tf is published'
     with pytest.raises(InputError, match="from 'laser' to base_link .*`frame: laser`"):
         frames.mount(scan_in('laser'), 0.5)
@@ -64,4 +67,4 @@ def test_a_lidar_that_tf_cannot_place_is_named(links, cause):
     for transforms in links:
         frames.add(transforms, is_static=False)
     with pytest.raises(InputError, match=cause):
-        frames.mount(scan_in('laser'), 0.5)
+        SectorRange(-1, 1).read(Sample(scan_in('laser'), Sensor(0.5), frames))

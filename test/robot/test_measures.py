@@ -7,14 +7,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from robot_files import message, quaternion, scan, wall_scan
 
-from clrl_ros.robot.sensing.measures import (
-    Angle,
-    FieldValue,
-    JointValue,
-    Lidar,
-    Sample,
-    SectorRange,
-)
+from clrl_ros.robot.measures.angle import Angle
+from clrl_ros.robot.measures.field import FieldValue
+from clrl_ros.robot.measures.joint import JointValue
+from clrl_ros.robot.measures.sector import SectorRange
+from clrl_ros.robot.sensing.sample import Sample, Sensor
 
 FRONT = SectorRange(-0.5, 0.5)
 
@@ -47,9 +44,9 @@ def test_zero_is_invalid_even_where_the_least_range_is_zero():
 
 
 def test_zero_or_nan_can_mean_that_nothing_is_in_range():
-    assert FRONT.read(Sample(scan(0.0), Lidar(zero_is_clear=True))) == inf
-    assert FRONT.read(Sample(scan(nan), Lidar(nan_is_clear=True))) == inf
-    assert FRONT.read(Sample(scan(nan), Lidar(zero_is_clear=True))) is None
+    assert FRONT.read(Sample(scan(0.0), Sensor(zero_is_clear=True))) == inf
+    assert FRONT.read(Sample(scan(nan), Sensor(nan_is_clear=True))) == inf
+    assert FRONT.read(Sample(scan(nan), Sensor(zero_is_clear=True))) is None
 
 
 @pytest.mark.parametrize(('first', 'direction'), [(0, 1), (-pi, 1), (pi, -1), (2 * pi, -1)])

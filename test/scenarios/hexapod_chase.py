@@ -9,7 +9,7 @@ from std_srvs.srv import Trigger
 from clrl_ros import load_learner, make_learner
 from clrl_ros.experiments.tasks import make_world
 from clrl_ros.experiments.training import interact
-from clrl_ros.nodes.simulation.hexapod_system import node_parameters
+from clrl_ros.nodes.simulation.system import node_parameters
 
 NEEDS = ['mujoco']
 LAUNCH_FILE = 'hexapod.launch.py'
@@ -30,8 +30,7 @@ def arguments(folder):
 
 
 def nodes(folder):
-    system = node_parameters('hexapod_chase')
-    system['hexapod_sim']['speed'] = 5
+    system = node_parameters('hexapod_chase', speed=5)
     return {'learner': {'checkpoint': grid_checkpoint(folder)}, **system}
 
 

@@ -5,7 +5,7 @@ from harness import values_of
 from std_srvs.srv import Trigger
 
 from clrl_ros import load_learner
-from clrl_ros.nodes.simulation.hexapod_system import node_parameters
+from clrl_ros.nodes.simulation.system import node_parameters
 
 NEEDS = ['mujoco']
 LAUNCH_FILE = 'hexapod.launch.py'
@@ -16,8 +16,7 @@ def arguments(folder):
 
 
 def nodes(folder):
-    system = node_parameters('hexapod_gait')
-    system['hexapod_sim']['speed'] = 5
+    system = node_parameters('hexapod_gait', speed=5)
     return {'learner': {'checkpoint': folder / 'gait.npz'}, **system}
 
 

@@ -12,6 +12,8 @@ WORLDS = [
     ('tic_tac_toe', {}, 'numpy'),
     ('gym:CartPole-v1', {}, 'gymnasium'),
     ('gym:Blackjack-v1', {}, 'gymnasium'),
+    ('rover_goal', {}, 'numpy'),
+    ('rover_ball', {}, 'numpy'),
     ('hexapod_gait', {}, 'mujoco'),
     ('hexapod_chase', {}, 'mujoco'),
 ]

@@ -1,7 +1,7 @@
 """Publishing a robot file's commands, for the bridge and for its watchdog."""
 
 import time
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import partial
 from typing import Any
 
@@ -23,10 +23,17 @@ class CommandPublishers:
     """A command with a header carries the present time, but for a trajectory.
 
     A trajectory's stamp is when it starts, by the controller's clock, and zero means at once.
+    `timer` is the clock by which the positions of joints age.
     """
 
-    def __init__(self, node: Node, stop: Commands, others: Iterable[Command] = ()) -> None:
-        self._clock, self.stop = node.get_clock(), stop
+    def __init__(
+        self,
+        node: Node,
+        stop: Commands,
+        others: Iterable[Command] = (),
+        timer: Callable[[], float] = time.monotonic,
+    ) -> None:
+        self._clock, self._timer, self.stop = node.get_clock(), timer, stop
         types = {command.topic: command.type for command in (*others, *stop)}
         self.publishers = {
             topic: node.create_publisher(installed_class(name), topic, 10)
@@ -65,18 +72,18 @@ class CommandPublishers:
         """Name the joints whose positions the stop needs and lacks, given each topic's time-out."""
         for command in self.stop:
             if command.hold:
-                since = time.monotonic() - timeouts.get(command.hold, float('inf'))
+                since = self._timer() - timeouts.get(command.hold, float('inf'))
                 joints = self._joints[command.hold].missing(command.message['joint_names'], since)
                 if joints:
                     return f'the stop needs the positions of {listed(joints)} on {command.hold}'
         return None
 
     def _see_joints(self, topic: str, state: Any) -> None:
-        self._joints[topic].add(state, time.monotonic())
+        self._joints[topic].add(state, self._timer())
 
     def _hold(self, command: Command) -> Any:
         assert command.hold
-        data = self._joints[command.hold].hold(command.message['joint_names'], time.monotonic())
+        data = self._joints[command.hold].hold(command.message['joint_names'], self._timer())
         return data and build_message(command.type, data)
 
     def _message(self, command: Command) -> Any:

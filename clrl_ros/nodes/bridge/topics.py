@@ -90,16 +90,20 @@ def type_faults(
     return faults
 
 
-def subscribe_to_transforms(node: Node, frames: Frames) -> None:
+def subscribe_to_transforms(
+    node: Node, frames: Frames, on_change: Callable[[], None] = lambda: None
+) -> None:
     """Keep `frames` up to date, and tell it whether anything publishes transforms."""
     static, moving = (set(map(node.resolve_topic_name, t)) for t in (STATIC_TOPICS, MOVING_TOPICS))
     remark = 'tf is published'
 
     def add(message: Any) -> None:
         frames.add(message, is_static=False)
+        on_change()
 
     def add_static(message: Any) -> None:
         frames.add(message, is_static=True)
+        on_change()
 
     try:
         kind = installed_class('tf2_msgs/msg/TFMessage')

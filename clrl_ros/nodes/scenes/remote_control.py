@@ -1,35 +1,44 @@
-"""What `clrl run` has of a bridge: its state, and keys that stop the robot and let it go on."""
+"""The bridge of `clrl run`: its process, its state, and keys that stop it and let it go on."""
 
 import os
 import select
 import termios
 import textwrap
 import tty
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from threading import Event, Thread
+from typing import Any
 
 from diagnostic_msgs.msg import DiagnosticArray
 from std_srvs.srv import Trigger
 
-from clrl_ros.nodes.startup.process import NodeWithCleanup
+from clrl_ros.errors import InputError
+from clrl_ros.nodes.startup.child import Child
+from clrl_ros.nodes.startup.process import NodeWithCleanup, Process, request_exit, steady_timer
 
 _RESUME = b'r'
 _KEYS = 'space, or any key but r: emergency stop\nr: resume'
 _POLL = 0.05
+_CHECK_PERIOD = 0.1
 _WIDTH = 40
 
 
 class RemoteControl(NodeWithCleanup):
-    """Keys are read and sent on a thread of their own, so a busy learner delays no stop."""
+    """The bridge has its own process, and the keys a thread, so a busy learner delays no stop."""
 
-    def __init__(self) -> None:
-        super().__init__('clrl_run')
+    def __init__(
+        self, process: Process, parameters: Mapping[str, Any], rules: Sequence[str] = ()
+    ) -> None:
+        super().__init__('clrl_run', context=process.context)
         self._bridge = self.resolve_topic_name('robot_bridge')
         self._state, self._ended = 'starting the bridge', Event()
         self.create_subscription(DiagnosticArray, '/diagnostics', self._follow, 10)
         self._stop = self.create_client(Trigger, 'robot_bridge/emergency_stop')
         self._resume = self.create_client(Trigger, 'robot_bridge/resume')
+        self._child = Child('robot_bridge', parameters, [*rules, *process.arguments])
+        self.cleanup.callback(self._child.end)
+        steady_timer(self, _CHECK_PERIOD, self._follow_child)
         self._has_keys = _owns_terminal()
         if self._has_keys:
             self.cleanup.enter_context(_reading_keys(self._press, self._ended))
@@ -37,6 +46,10 @@ class RemoteControl(NodeWithCleanup):
     def render(self) -> str:
         """The bridge's state, and the keys."""
         return f'{self._state}\n\n{_KEYS}' if self._has_keys else self._state
+
+    def _follow_child(self) -> None:
+        if (code := self._child.poll()) is not None:
+            request_exit(InputError(f'the bridge ended with code {code}') if code else None)
 
     def _follow(self, report: DiagnosticArray) -> None:
         for status in report.status:

@@ -4,18 +4,14 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from clrl_ros.errors import InputError
 from clrl_ros.experiments.tasks import Task
 from clrl_ros.nodes.scenes.remote_control import RemoteControl
 from clrl_ros.nodes.scenes.scene import Scene
-from clrl_ros.nodes.startup.child import Child
-from clrl_ros.nodes.startup.process import Process, request_exit, steady_timer
+from clrl_ros.nodes.startup.process import Process
 from clrl_ros.nodes.startup.settings import StartSettings
 from clrl_ros.robot.file.robot_file import load_robot
 from clrl_ros.robot.message_types import installed_fields
 from clrl_ros.settings import Settings
-
-_CHECK_PERIOD = 0.1
 
 
 class RobotScene(Scene):
@@ -38,16 +34,9 @@ class RobotScene(Scene):
 
     def start(self, process: Process, seed: int, pace: Mapping[str, Any]) -> None:
         """Start the bridge, and add the node that talks to it."""
-        self._control = RemoteControl()
+        self._control = RemoteControl(process, {'robot': str(self._path), **pace})
         process.add(self._control)
-        self._bridge = Child('robot_bridge', {'robot': str(self._path), **pace}, process.arguments)
-        self._control.cleanup.callback(self._bridge.end)
-        steady_timer(self._control, _CHECK_PERIOD, self._follow_bridge)
 
     def render(self) -> str:
         """Say what the bridge is doing."""
         return self._control.render()
-
-    def _follow_bridge(self) -> None:
-        if (code := self._bridge.poll()) is not None:
-            request_exit(InputError(f'the bridge ended with code {code}') if code else None)

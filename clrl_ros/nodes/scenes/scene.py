@@ -7,17 +7,11 @@ from typing import Any, ClassVar
 
 from clrl_ros.experiments.tasks import Task, find_task, task_entry, world_type
 from clrl_ros.nodes.grid_world import GridWorld
+from clrl_ros.nodes.simulation.system import pace_of
 from clrl_ros.nodes.startup.parameters import overrides
 from clrl_ros.nodes.startup.process import Process
-from clrl_ros.nodes.startup.settings import PaceSettings
 from clrl_ros.settings import Settings
 from clrl_ros.yaml_file import read_yaml
-
-_SCENES = {
-    'grid_world': f'{__name__}:Scene',
-    'hexapod_sim': 'clrl_ros.nodes.scenes.hexapod:HexapodScene',
-}
-"""The scene of each simulator, imported on demand."""
 
 
 @dataclass
@@ -26,22 +20,32 @@ class Scene:
 
     task: Task
     simulation: ClassVar[bool] = True
-    steps: ClassVar[int] = 10_000
-    """How long to run by default; 0 is until a signal."""
-    evaluation_episodes: ClassVar[int | None] = None
-    """For the closing comparison with the scripted policies: None for the task's, 0 for none."""
-    pace_type: ClassVar[type[Settings]] = PaceSettings
-    """Settings of the nodes, besides those of the task. Both are flags."""
+
+    @property
+    def steps(self) -> int:
+        """How long to run by default; 0 is until a signal."""
+        return 10_000
+
+    @property
+    def pace_type(self) -> type[Settings]:
+        """Settings of the nodes, besides those of the task. Both are flags."""
+        return pace_of(self.task.name)
 
     @property
     def settings_type(self) -> type[Settings]:
         """The settings of the task."""
         return world_type(self.task.name).settings_type
 
+    @property
+    def evaluation_episodes(self) -> int:
+        """For the closing comparison with the scripted policies; 0 for none."""
+        kind = world_type(self.task.name)
+        return kind.evaluation_episodes if kind.is_simulated else 0
+
     def start(self, process: Process, seed: int, pace: Mapping[str, Any]) -> None:
         """Add the nodes to the process."""
         given = overrides(task=self.task.name, seed=seed, **pace, **self.task.settings)
-        self._node = GridWorld(parameter_overrides=given)
+        self._node = GridWorld(parameter_overrides=given, context=process.context)
         process.add(self._node)
 
     def render(self) -> str:
@@ -57,5 +61,7 @@ def find_scene(name: str) -> Scene:
             robot: Scene = resolve_name('clrl_ros.nodes.scenes.robot:RobotScene')(file.path)
             return robot
     task = find_task(name)
-    kind: type[Scene] = resolve_name(_SCENES[task_entry(task.name).simulator])
-    return kind(task)
+    if task_entry(task.name).simulator == 'grid_world':
+        return Scene(task)
+    scene: Scene = resolve_name('clrl_ros.nodes.scenes.simulated_robot:SimulatedRobotScene')(task)
+    return scene

@@ -2,7 +2,8 @@
 
 import json
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any
 
 REFUSED = 2
@@ -18,6 +19,18 @@ def simulation_range() -> str:
     if not chosen or (chosen == 'SUBNET' and 'ROS_DISTRO' in os.environ):
         return 'LOCALHOST'
     return chosen
+
+
+@contextmanager
+def discovery_range(chosen: str | None) -> Iterator[None]:
+    """Give this range, if any, to the contexts and the processes that are started in the block."""
+    before = os.environ.get(DISCOVERY_RANGE)
+    os.environ.update({DISCOVERY_RANGE: chosen} if chosen else {})
+    try:
+        yield
+    finally:
+        os.environ.pop(DISCOVERY_RANGE, None)
+        os.environ.update({} if before is None else {DISCOVERY_RANGE: before})
 
 
 def parameter_rules(values: Mapping[str, Any]) -> list[str]:

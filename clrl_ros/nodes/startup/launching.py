@@ -1,4 +1,4 @@
-"""What the launch files share. This is the only module that needs `launch` and `launch_ros`."""
+"""What the launch files share. It needs `launch` and `launch_ros`."""
 
 import os
 import sys

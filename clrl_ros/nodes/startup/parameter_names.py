@@ -5,7 +5,7 @@ from contextlib import suppress
 from clrl_ros.errors import InputError
 from clrl_ros.experiments.tasks import tasks_of, world_type
 from clrl_ros.learning.algorithms import ALGORITHMS, learner_type
-from clrl_ros.nodes.simulation.hexapod_system import SimulatorSettings
+from clrl_ros.nodes.simulation.system import SIMULATORS
 from clrl_ros.nodes.startup.settings import BridgeSettings, LearnerNodeSettings, WorldNodeSettings
 from clrl_ros.settings import Settings
 
@@ -15,7 +15,7 @@ def parameter_names() -> set[str]:
     kinds: list[type[Settings]] = [
         BridgeSettings,
         LearnerNodeSettings,
-        SimulatorSettings,
+        *SIMULATORS.values(),
         WorldNodeSettings,
         *(learner_type(name).settings_type for name in ALGORITHMS),
     ]

@@ -4,7 +4,6 @@ A node does its last work, such as a stop command or a save, in `destroy_node`. 
 SIGINT, SIGTERM, SIGHUP and any exception, while the node can still publish.
 """
 
-import os
 import re
 import signal
 import sys
@@ -14,6 +13,7 @@ from typing import Any
 
 import rclpy
 from rclpy.clock import Clock, ClockType
+from rclpy.context import Context
 from rclpy.experimental import EventsExecutor
 from rclpy.impl.implementation_singleton import rclpy_implementation
 from rclpy.node import Node
@@ -22,7 +22,7 @@ from rclpy.timer import Timer
 
 from clrl_ros.errors import InputError
 from clrl_ros.nodes.startup.child import when_parent_ends
-from clrl_ros.nodes.startup.environment import DISCOVERY_RANGE, REFUSED, simulation_range
+from clrl_ros.nodes.startup.environment import REFUSED, discovery_range, simulation_range
 from clrl_ros.nodes.startup.output import never_blocking
 
 _SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
@@ -65,11 +65,13 @@ class NodeWithCleanup(Node):
 class Process:
     """The nodes of one process, on one thread."""
 
-    def __init__(self, cleanup: ExitStack, arguments: Sequence[str]) -> None:
+    def __init__(self, cleanup: ExitStack, context: Context, arguments: Sequence[str]) -> None:
+        self.context = context
+        """For every node. The default context is left to a user's code, such as an environment."""
         self.arguments = arguments
         """What ROS was started with, if not with the program's own arguments."""
         self._cleanup = cleanup
-        self._executor = EventsExecutor()
+        self._executor = EventsExecutor(context=context)
 
     def add(self, node: Node) -> None:
         """Spin a node. Nodes are destroyed in reverse order, so add a robot's bridge last."""
@@ -110,17 +112,19 @@ def _signals_request_exit(until_the_end: bool) -> Iterator[None]:
 def ros_process(simulation: bool, arguments: list[str] | None = None) -> Iterator[Process]:
     """Start ROS with these arguments, or as the whole program with its own, and end it in order."""
     _exits.clear()
-    if simulation:
-        os.environ[DISCOVERY_RANGE] = simulation_range()
     with _signals_request_exit(until_the_end=arguments is None), ExitStack() as cleanup:
+        context = Context()
         try:
-            rclpy.init(args=arguments, signal_handler_options=SignalHandlerOptions.NO)
+            # Only our own context is kept from the network, and not that of a robot's environment.
+            with discovery_range(simulation_range() if simulation else None):
+                no_handlers = SignalHandlerOptions.NO
+                rclpy.init(args=arguments, context=context, signal_handler_options=no_handlers)
         except (rclpy_implementation.RCLError, rclpy_implementation.UnknownROSArgsError) as error:
             _check_parameter_files(arguments or sys.argv)
             cause = re.sub(r', at \S+:\d+', '', str(error))  # Places in ROS's own source.
             raise InputError(f'cannot start ROS: {cause}') from error
-        cleanup.callback(rclpy.shutdown)
-        yield Process(cleanup, arguments or [])
+        cleanup.callback(context.shutdown)
+        yield Process(cleanup, context, arguments or [])
 
 
 def _check_parameter_files(arguments: Sequence[str]) -> None:
@@ -133,7 +137,7 @@ def _check_parameter_files(arguments: Sequence[str]) -> None:
 
 
 def run_node(
-    make_node: Callable[[], Node], simulation: bool = False, in_control: bool = False
+    make_node: Callable[..., Node], simulation: bool = False, in_control: bool = False
 ) -> int:
     """Be the `main` of a node's executable, and return its exit code.
 
@@ -147,7 +151,7 @@ def run_node(
                 streams.enter_context(never_blocking(2))
             with ros_process(simulation) as process:
                 when_parent_ends(request_exit)
-                process.add(make_node())
+                process.add(make_node(context=process.context))
                 process.spin()
     except (InputError, OSError) as error:
         print(f'[ERROR] {error}', file=sys.stderr)

@@ -7,6 +7,7 @@ from clrl_ros.learning.learner import SEED
 from clrl_ros.settings import Settings, setting
 
 _AUTOSTART = 'Configure and activate the bridge at once, so that the robot may move.'
+_LOCK_STEP = "Use the robot file's `step` service, if it has one; false lets the simulator run."
 
 
 @dataclass(frozen=True)
@@ -48,6 +49,7 @@ class BridgeSettings(Settings):
 
     robot: str = setting('', 'The path of the robot file.')
     autostart: bool = setting(False, _AUTOSTART)
+    lock_step: bool = setting(True, _LOCK_STEP)
 
 
 @dataclass(frozen=True)
@@ -56,3 +58,4 @@ class StartSettings(Settings):
 
     autostart: bool = setting(False, _AUTOSTART)
     use_sim_time: bool = setting(False, "Time the steps by /clock, a simulator's clock.")
+    lock_step: bool = setting(True, _LOCK_STEP)

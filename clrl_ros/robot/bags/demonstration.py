@@ -5,23 +5,28 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
-from clrl_ros.errors import InputError
+from clrl_ros.errors import InputError, listed, without_figures
 from clrl_ros.protocol.transition import Outcome, Transition
 from clrl_ros.robot.bags.bag import Bag
 from clrl_ros.robot.bags.command_match import STOP, CommandMatcher
-from clrl_ros.robot.bags.transforms import placed_messages
+from clrl_ros.robot.bags.playback import play
+from clrl_ros.robot.control.pace import Pace
 from clrl_ros.robot.control.timeouts import Timeouts
 from clrl_ros.robot.file.robot_file import Robot
+from clrl_ros.robot.sensing.stamps import BAG_REMEDY
 from clrl_ros.robot.sensing.survey import bag_faults
 from clrl_ros.robot.task import RobotTask
 
-_CLOCK = '/clock'
 _SHORTEST_STEP = 0.75  # periods for which a command must hold to count as a step
+_LEEWAY = 1 - _SHORTEST_STEP  # periods by which a command may miss the edge of a step
 _ONE_SHOT = 1.5  # periods for which a command that is not repeated is taken to hold
 
 
 class Demonstration:
-    """A drive as transitions. `skipped` gives the seconds that made none, by cause."""
+    """A drive as transitions. `skipped` gives the seconds that made none, by cause.
+
+    Steps end as the bridge ends them, and also where the command changes.
+    """
 
     def __init__(self, robot: Robot, bag: Bag) -> None:
         self._robot, self._bag = robot, bag
@@ -34,72 +39,109 @@ class Demonstration:
             self._topics.add(robot.emergency_stop)
         self._matcher = CommandMatcher(robot.actions)
         self._task = RobotTask(robot)
-        self._timeouts = Timeouts(robot, 0.0, 0.0)
+        self._timeouts = Timeouts(self._task, 0.0, 0.0, BAG_REMEDY)
+        self.pace = Pace(robot.period)
         self._command: int | None = None
-        self._command_until = self._began = -math.inf
+        self._command_until = self._observed_at = -math.inf
+        self._changed_at: float | None = None
+        """When the command of the step under way gave way to another."""
         self._start: Outcome | None = None
         self._emergency = False
-        self._skewed: dict[str, str] = {}
+        self._causes: dict[str, str] = {}
         self.skipped: dict[str, float] = defaultdict(float)
 
     def __iter__(self) -> Iterator[Transition]:
-        clock, before, cause = None, 0.0, None
-        frames = self._task.frames if self._robot.scans else None
-        for topic, message, time in placed_messages(self._bag, {*self._topics, _CLOCK}, frames):
-            if topic == _CLOCK:
-                clock = message.clock.sec + message.clock.nanosec * 1e-9
-                continue
-            now = time if clock is None else clock
+        task, before, cause = self._task, 0.0, None
+        frames = task.frames if self._robot.needs_tf else None
+        for topic, message, now, time in play(self._bag, self._topics, frames):
             if cause:
-                self.skipped[cause] += time - before
+                self._skip(cause, time - before)
+            # The bridge has a timer, which would have ended these steps between two messages.
+            while task.action is not None and not task.awaited() and self.pace.due < now:
+                if self._problem(due := self.pace.due, time - (now - due)):
+                    break
+                yield self._end_step(due)
             if self._timeouts.jump(now, time):
-                self._task.restart(-math.inf)
-            is_over = self._take(topic, message, now, time)
-            if self._task.action is not None and (step := self._end_step(now, time, is_over)):
-                yield step
-            before, cause = time, None if self._task.action is not None else self._begin(now, time)
+                task.restart(-math.inf)
+            self._take(topic, message, now, time)
+            if task.action is not None and self._is_whole(now, time):
+                yield self._end_step(now)
+            before, cause = time, None if task.action is not None else self._begin(now, time)
 
-    def _take(self, topic: str, message: Any, now: float, time: float) -> bool:
-        """Take a message in; return whether it ends the action under way."""
-        if topic == self._robot.emergency_stop:
+    def _take(self, topic: str, message: Any, now: float, time: float) -> None:
+        task, robot = self._task, self._robot
+        if topic == robot.emergency_stop:
             self._emergency = bool(message.data)
-        if self._task.receive(topic, message, now):
+        task.follow_transforms(now)
+        if task.receive(topic, message, now):
             self._timeouts.heard(topic, time)
-        elif topic in self._task.refused:
-            self._skewed[topic] = 'its stamps are far from the times in the bag'
-        if topic not in self._repeats:
-            return False
-        repeats, robot = self._repeats[topic], self._robot
-        self._command = self._matcher.match(topic, message)
-        self._command_until = now + (robot.timeout if repeats else _ONE_SHOT * robot.period)
-        if self._command == STOP and self._task.cut_by:
-            return False  # the task itself asks for this stop
-        return self._command != self._task.action or not repeats
+        if topic in self._repeats:
+            repeats = self._repeats[topic]
+            self._command = self._matcher.match(topic, message)
+            self._command_until = now + (robot.timeout if repeats else _ONE_SHOT * robot.period)
+            is_asked_for = self._command == STOP and task.cut_by
+            is_new = self._command != task.action or not repeats
+            if task.action is not None and is_new and not is_asked_for:
+                self._change_command(now)
+
+    def _change_command(self, now: float) -> None:
+        period, held = self._robot.period, now - self.pace.began
+        if now - self._observed_at < _LEEWAY * period:
+            self._apply(now, is_on_grid=False)  # It is the answer to that observation.
+        elif held < _SHORTEST_STEP * period:
+            self._drop('commands held for less than a step', now)
+        elif self._changed_at is None:
+            self._changed_at = now
 
     def _problem(self, now: float, time: float) -> str | None:
         if self._emergency:
             return 'emergency stop'
-        if silence := self._timeouts.silence(time, self._skewed):
+        if silence := self._timeouts.silence(time):
             return silence
-        if self._task.unknown():
-            return 'a feature or reward is unknown'
+        if names := self._task.unknown():
+            return f'unknown: {listed(names)}'
         return 'no command' if now > self._command_until else None
 
-    def _end_step(self, now: float, time: float, is_over: bool) -> Transition | None:
-        task, start, action = self._task, self._start, self._task.action
+    def _is_whole(self, now: float, time: float) -> bool:
+        """Whether the step under way has ended. One that cannot end well is dropped."""
+        awaited = self._task.awaited()
+        if problem := self._problem(now, time):
+            self._drop(problem, now)
+        elif self._changed_at is None:
+            return self.pace.is_over(now, awaited)
+        elif now - self._changed_at > _LEEWAY * self._robot.period:
+            self._drop('commands that changed before every sensor had a new reading', now)
+        else:
+            return not awaited
+        return False
+
+    def _drop(self, cause: str, now: float) -> None:
+        self._skip(cause, now - self.pace.began)
+        self._task.pause(-math.inf)
+
+    def _skip(self, cause: str, seconds: float) -> None:
+        """Causes that differ only in their figures count as the first of them."""
+        self.skipped[self._causes.setdefault(without_figures(cause), cause)] += seconds
+
+    def _end_step(self, now: float) -> Transition:
+        start, action, end = self._start, self._task.action, self._task.observe()
         assert start is not None and action is not None
-        shortest = self._robot.period * (_SHORTEST_STEP if is_over else 1)
-        is_whole = now - self._began >= shortest and not task.awaited()
-        if self._problem(now, time) or (is_over and not is_whole):
-            self.skipped['commands held for less than a step'] += is_over * (now - self._began)
-            task.pause(-math.inf)
-        elif is_whole:
-            end = task.observe()
-            task.pause(-math.inf)
-            if end.ended:
-                task.restart(now)
-            return Transition.between(start, action, end)
-        return None
+        self.pace.count_step(now)
+        self._start, self._observed_at = end, now
+        if end.ended:
+            self._task.restart(now)
+        else:
+            self._apply(now, is_on_grid=self._changed_at is None)
+        return Transition.between(start, action, end)
+
+    def _apply(self, now: float, is_on_grid: bool) -> None:
+        """Go on from the latest observation with the command in force, if that is an action."""
+        self._changed_at = None
+        if self._command is None or self._command == STOP:
+            self._task.pause(-math.inf)
+        else:
+            self._task.apply(self._command, now)
+            (self.pace.go_on if is_on_grid else self.pace.start)(now)
 
     def _begin(self, now: float, time: float) -> str | None:
         """Begin a step from the latest readings, or say why not."""
@@ -107,10 +149,11 @@ class Demonstration:
             return problem
         if self._command is None or self._command == STOP:
             return 'standing' if self._command == STOP else 'commands unlike any action'
-        self._start = self._task.observe()
+        if topics := self._task.awaited():
+            return f'waiting for {listed(topics)}'
+        self._start, self._observed_at = self._task.observe(), now
         if self._start.ended:
             self._task.restart(now)
             return 'the episode is over'
-        self._task.apply(self._command, now)
-        self._began = now
+        self._apply(now, is_on_grid=False)
         return None

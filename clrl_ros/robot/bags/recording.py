@@ -27,6 +27,12 @@ class Recording:
         self.schema = self._robot.schema if self._robot else self._recorded_schema()
         self.left_out = ''
 
+    def remarks(self) -> list[str]:
+        """What a user should know once the transitions have been read."""
+        pace = self._drive.pace.remark() if self._drive else None
+        left_out = self.left_out and f'left out: {self.left_out}'
+        return [*self._bag.remarks(), *filter(None, [pace, left_out])]
+
     def transitions(self, schema: Schema) -> Iterator[Transition]:
         """The transitions in the order of a learner's `schema`, which has the same names."""
         is_empty = True
@@ -34,7 +40,7 @@ class Recording:
             is_empty = False
             yield step
         if is_empty:
-            reason = f'; left out: {self.left_out}' if self.left_out else ''
+            reason = ''.join(f'; {remark}' for remark in self.remarks())
             raise InputError(f'{self._bag.path} holds no step to learn from{reason}')
 
     def _recorded_schema(self) -> Schema:

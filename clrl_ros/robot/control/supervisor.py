@@ -1,7 +1,8 @@
 """When a robot may move, when it is observed, and why it stands.
 
 Steps are timed on the robot's clock, which may be simulated. Time-outs run on the steady clock,
-so they fire even when that one stands still.
+so they fire even when that one stands still. But a simulator that is stepped does nothing
+until it is asked, so there they run on its clock.
 """
 
 import math
@@ -12,13 +13,16 @@ import numpy as np
 
 from clrl_ros.errors import listed
 from clrl_ros.protocol.transition import Outcome
+from clrl_ros.robot.control.pace import Pace
+from clrl_ros.robot.control.stepping import Stepping
 from clrl_ros.robot.control.timeouts import Timeouts
 from clrl_ros.robot.file.commands import Commands
-from clrl_ros.robot.file.robot_file import ResetService, Robot
+from clrl_ros.robot.file.episode import ServiceCall
+from clrl_ros.robot.file.robot_file import Robot
+from clrl_ros.robot.sensing.stamps import LIVE_REMEDY
 from clrl_ros.robot.task import RobotTask
 
 _SHORTEST_WAIT = 0.15  # s for an answer, when slow sensors have used up the step's time-out
-_SLACK = 0.02  # s of the learner's latency that a step makes up for
 _LAST_REWARDS = 0.05  # s for which an episode's last step waits for reward messages
 _LAST_STOPS = 0.25  # s for which the stop is repeated after deactivation
 _YIELD = 2.0  # s for which a topic is left to another publisher; `ros2 topic pub` sends at 1 Hz
@@ -43,21 +47,28 @@ class Supervisor:
     def __init__(self, robot: Robot, port: Port) -> None:
         self._robot, self._port = robot, port
         self._task = RobotTask(robot)
-        self._timeouts = Timeouts(robot, port.now(), port.steady())
+        self.timer = port.now if robot.step else port.steady
+        """The clock on which time-outs run."""
+        self._timeouts = Timeouts(self._task, port.now(), self.timer(), LIVE_REMEDY)
+        self.pace = Pace(robot.period)
+        self._stepping = Stepping(robot.period, robot.timeout)
         self.frames = self._task.frames
         self._holds: dict[str, str] = {}
         self._overriding: set[str] = set()
         self._yielded: dict[str, float] = {}
         self._question: Outcome | None = None
-        self._due = self._answer_by = self._applied_at = self._repeat_at = -math.inf
+        self._sent_at = self._answer_by = self._applied_at = self._repeat_at = -math.inf
         self._silent_from = self._rewards_by = -math.inf
         self._sent: Commands | None = None
         self._reason = _INACTIVE
         self.active = False
         self.awaits_reset = False
+        self.reset = robot.episode.resets[None]
+        """How the robot is to be reset after the latest episode."""
         self.needs_attention = True
         """Whether the robot stands for more than the task's own course."""
         self.steps = self.episodes = self.interruptions = 0
+        self.results = {'success': 0, 'failure': 0}
 
     @property
     def standing(self) -> str | None:
@@ -135,7 +146,7 @@ class Supervisor:
         """Take in a message from a sensor or a reward topic."""
         now = self._follow_clocks()
         if self._task.receive(topic, message, now):
-            self._timeouts.heard(topic, self._port.steady())
+            self._timeouts.heard(topic, self.timer())
         self._advance(now)
 
     def answer(self, action: int) -> None:
@@ -144,24 +155,43 @@ class Supervisor:
         self.tick()
         if question is None or self._question is not question:
             return
-        now, period = self._port.now(), self._robot.period
-        # Steps keep to their grid, unless that would cut a real part off this one.
-        slack = 0.0 if self._task.action is None else min(period / 2, _SLACK)
-        self._due = max(self._due + period, now + period - slack)
+        now = self._port.now()
+        (self.pace.start if self._task.action is None else self.pace.go_on)(now)
         self._question = self._sent = None
-        self._applied_at, self._rewards_by = self._port.steady(), math.inf
+        self._applied_at, self._rewards_by = self.timer(), math.inf
         self._task.apply(action, now)
         self.needs_attention = False
         self._send()
 
     def tick(self) -> None:
         """Check the time-outs, end the step if its time has come, and repeat the commands."""
-        self._advance(self._follow_clocks())
+        now = self._follow_clocks()
+        self._task.follow_transforms(now)
+        self._advance(now)
+
+    def begin_simulator_step(self) -> bool:
+        """Whether to call the step service now. If so, `end_simulator_step` must follow."""
+        now, steady = self._port.now(), self._port.steady()
+        is_idle = self._task.action is None and (self.needs_attention or self.awaits_reset)
+        if not self.active or self._question is not None or steady < self._rewards_by < math.inf:
+            return False
+        if not self._stepping.may_call(now, steady, self.pace.is_due(now), is_idle):
+            return False
+        if now - self._sent_at >= 1 / self._robot.command_rate:
+            self._repeat_at = -math.inf  # A base's own time-out runs on the simulator's clock.
+            self._send()
+        self._stepping.called(now, steady)
+        return True
+
+    def end_simulator_step(self) -> None:
+        """The step service has answered, or has been given up on."""
+        self._stepping.answered(self._port.steady())
+        self.tick()
 
     def _follow_clocks(self) -> float:
         now = self._port.now()
         went_back = now < self._timeouts.now
-        if (jump := self._timeouts.jump(now, self._port.steady())) and self.active:
+        if (jump := self._timeouts.jump(now, self.timer())) and self.active:
             (self._restart if went_back else self._interrupt)(jump)
         return now
 
@@ -176,7 +206,7 @@ class Supervisor:
                 self._await_reset()
             elif self._question is not None:
                 self._await_answer(self._question)
-            elif now >= self._due and not self._task.awaited() and self._has_all_rewards():
+            elif self._is_step_over(now):
                 self._observe()
         self._send()
 
@@ -187,12 +217,17 @@ class Supervisor:
             return f'another publisher commands {listed(self._yielded)}; yielding to it'
         if self.awaits_reset:
             return None
-        if silence := self._timeouts.silence(self._port.steady(), self._task.refused):
+        if silence := self._timeouts.silence(self.timer()):
             return silence
         if self._task.action is None and self._task.awaited():
             return None  # what is unknown now may just not have been read yet
         names = self._task.unknown()
         return f'unknown: {listed(names)}' if names else None
+
+    def _is_step_over(self, now: float) -> bool:
+        if self._stepping.is_under_way or not self.pace.is_over(now, self._task.awaited()):
+            return False
+        return self._has_all_rewards()
 
     def _has_all_rewards(self) -> bool:
         """A reward sent along with an episode's last readings has no later step to count in."""
@@ -204,32 +239,36 @@ class Supervisor:
 
     def _observe(self) -> None:
         applied, outcome = self._task.action, self._task.observe()
-        can_act = bool(np.any(outcome.legal))
-        if applied is not None or (can_act and not outcome.ended):
+        if applied is not None or (outcome.can_act and not outcome.ended):
             self._port.ask(outcome, applied)
-            self.steps += applied is not None
+        if applied is not None:
+            self.pace.count_step(self._port.now())
+            self.steps += 1
+            self.episodes += outcome.ended
+            if outcome.result:
+                self.results[outcome.result] += 1
         if outcome.ended:
-            self.episodes += applied is not None
-            self.awaits_reset = self._robot.episode.reset != 'none'
+            self.reset = self._robot.episode.resets[outcome.result]
+            self.awaits_reset = self.reset != 'none'
             self._restart('the episode is over')
             self.needs_attention = applied is None
-        elif not can_act:
+        elif not outcome.can_act:
             self._halt('guards forbid every action')
             self.needs_attention = True
         else:
-            steady = self._port.steady()
+            asked_at = self.timer()
             self._question, self._reason = outcome, 'waiting for the learner'
-            last_heard = steady if applied is None else self._applied_at
-            self._answer_by = max(last_heard + self._robot.timeout, steady + _SHORTEST_WAIT)
+            last_heard = asked_at if applied is None else self._applied_at
+            self._answer_by = max(last_heard + self._robot.timeout, asked_at + _SHORTEST_WAIT)
 
     def _await_reset(self) -> None:
-        reset = self._robot.episode.reset
-        who = f'the service {reset.name}' if isinstance(reset, ResetService) else 'a person'
+        reset = self.reset
+        who = f'the service {reset.name}' if isinstance(reset, ServiceCall) else 'a person'
         self._halt(f'the episode is over; waiting for {who} to reset the robot')
         self.needs_attention = reset == 'person'
 
     def _await_answer(self, question: Outcome) -> None:
-        if self._port.steady() < self._answer_by:
+        if self.timer() < self._answer_by:
             return
         if self._task.action is not None:
             self._interrupt('the learner is late')
@@ -239,7 +278,7 @@ class Supervisor:
         seen = self._task.observe()
         if (
             seen.ended
-            or np.any(seen.features != question.features)
+            or not np.array_equal(seen.features, question.features, equal_nan=True)
             or np.any(seen.legal != question.legal)
         ):
             self._observe()
@@ -255,14 +294,14 @@ class Supervisor:
         if self._task.action is not None:
             now = self._port.now()
             self._task.pause(now)
-            self._due = now + self._robot.period
+            self.pace.start(now)
         self._question, self._reason = None, reason
 
     def _restart(self, reason: str) -> None:
         self._halt(reason)
         now = self._port.now()
         self._task.restart(now)
-        self._due = now + self._robot.period
+        self.pace.start(now)
 
     def _send(self) -> None:
         commands, steady = self._task.commands, self._port.steady()
@@ -275,4 +314,4 @@ class Supervisor:
             interval = 1 / self._robot.command_rate
             on_time = not is_new and steady < self._repeat_at + interval
             self._repeat_at = (self._repeat_at if on_time else steady) + interval
-            self._sent = commands
+            self._sent, self._sent_at = commands, self._port.now()

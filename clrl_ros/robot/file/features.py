@@ -13,30 +13,40 @@ from clrl_ros.protocol.names import value_of
 from clrl_ros.robot.file.file_format import TESTS
 from clrl_ros.robot.file.measure_keys import read_measure
 from clrl_ros.robot.file.source import Source, items
+from clrl_ros.robot.measures.field import FieldValue
 from clrl_ros.robot.message_types import checked_value
-from clrl_ros.robot.sensing.detectors import Detector, Test, above, below, between, bins, equals
-from clrl_ros.robot.sensing.measures import ANGLES, Angle, FieldValue, Measure, SectorRange
+from clrl_ros.robot.sensing.detectors import HAS_VALUE, Test, above, below, between, bins, equals
+from clrl_ros.robot.sensing.measure import Measure
+from clrl_ros.robot.sensing.sample import Sensor
 from clrl_ros.yaml_file import Key
 
+UNSEEN = 'unseen'
+"""The label of the bin that is on while there is nothing to measure."""
+
 _ROUNDING = 0.06  # rad; 3.2 and 1.6 stand for pi and half of it
+_ODOMETRY = (
+    'nav_msgs/msg/Odometry',
+    'geometry_msgs/msg/PoseStamped',
+    'geometry_msgs/msg/PoseWithCovarianceStamped',
+)
 _THRESHOLDS: dict[str, Any] = {'above': above, 'below': below, 'between': between, 'bins': bins}
 
 
 @dataclass(frozen=True)
-class Sensor:
-    """How the readings of one topic are treated."""
+class Detector:
+    """One entry of `features`. `levels` gives each of its features the level at which it is on."""
 
-    timeout: float
-    wait: bool = True
-    latched: bool = False
-    stamp: bool = True
-    zero_is_clear: bool = False
-    nan_is_clear: bool = False
+    name: str
+    topic: str
+    measure: Measure
+    test: Test
+    levels: dict[str, int]
+    hidden: bool = False
 
     @property
-    def waits(self) -> bool:
-        """Whether each observation needs a reading that was taken after the action."""
-        return self.wait and not self.latched
+    def is_reading(self) -> bool:
+        """Whether it gives the learner its number, and makes no feature."""
+        return not self.levels
 
 
 def read_detectors(source: Source) -> list[Detector]:
@@ -44,25 +54,34 @@ def read_detectors(source: Source) -> list[Detector]:
     for topic, entry in source.data.get('sensors', {}).items():
         if 'type' in entry:
             source.topic_type(('sensors', topic), topic, entry)
+    _read_odometry(source)
     detectors: list[Detector] = []
     owners: dict[str, str] = {}
     for name, entry in source.data['features'].items():
         key = ('features', name)
-        measure, base = read_measure(source, key, entry)
-        measure, test = _read_test(source, key, entry, measure, base)
-        if isinstance(measure, Angle):
-            _refuse_degrees(source, key, entry, measure.angle)
-        if isinstance(measure, SectorRange):
-            measure = replace(measure, near=test.edges[0].rising)
-        levels = _read_levels(source, name, entry)
+        measure, test = _read_test(source, key, entry, read_measure(source, key, entry))
+        if measure.angle:
+            _refuse_degrees(source, key, entry, *measure.angle)
+        with source.file.at(*key):
+            measure = measure.used_for(test)
+        levels = _read_levels(source, name, entry, measure, test)
         for feature in levels:
             if owners.setdefault(feature, name) != name:
                 raise source.file.error(key, f'{feature} is also made by {owners[feature]}')
         hidden = entry.get('hidden', False)
-        detectors.append(Detector(name, entry['topic'], measure, test, levels, hidden))
+        detectors.append(Detector(name, entry['topic'], measure, test or HAS_VALUE, levels, hidden))
     if all(detector.hidden for detector in detectors):
         raise source.file.error(('features',), 'needs at least one feature that is not hidden')
     return detectors
+
+
+def _read_odometry(source: Source) -> None:
+    """Note the type of the topic that says where the robot is, if the file names one."""
+    if (topic := source.data.get('odometry')) is None:
+        return
+    key = ('odometry',)
+    entry = {} if source.ros_name(key, topic) in source.topics else {'type': _ODOMETRY[0]}
+    source.choice(key, 'type of odometry', source.topic_type(key, topic, entry), _ODOMETRY)
 
 
 def read_sensors(source: Source, topics: Collection[str], timeout: float) -> dict[str, Sensor]:
@@ -79,15 +98,18 @@ def _without_type(entry: dict[str, Any]) -> dict[str, Any]:
 
 
 def _read_test(
-    source: Source, key: Key, entry: dict[str, Any], measure: Measure, base: str | None
-) -> tuple[Measure, Test]:
-    kind = source.at_most_one(key, entry, *TESTS)
+    source: Source, key: Key, entry: dict[str, Any], measure: Measure
+) -> tuple[Measure, Test | None]:
+    """A number with no test is a reading, for which this gives None."""
+    kind, base = source.at_most_one(key, entry, *TESTS), measure.value_type
     if kind in (None, 'equals') and 'hysteresis' in entry:
         raise source.file.error((*key, 'hysteresis'), 'goes with above, below, between or bins')
     if kind is None:
-        if base not in ('bool', None):
+        if base == 'bool' or (base is None and entry.get('hidden')):
+            return measure, equals([True])
+        if entry.get('hidden') or (base or '').endswith('string'):
             raise source.file.error(key, f'needs a test; expected one of: {listed(TESTS)}')
-        return measure, equals([True])
+        return measure, None
     given = entry[kind]
     with source.file.at(*key, kind):
         if kind == 'equals':
@@ -99,8 +121,9 @@ def _read_test(
     return measure, _THRESHOLDS[kind](given, entry.get('hysteresis', 0.0))
 
 
-def _refuse_degrees(source: Source, key: Key, entry: dict[str, Any], angle: str) -> None:
-    largest = ANGLES[angle]
+def _refuse_degrees(
+    source: Source, key: Key, entry: dict[str, Any], angle: str, largest: float
+) -> None:
     for name in (*TESTS, 'hysteresis'):
         for place, value in items((*key, name), entry.get(name, [])):
             if abs(value) > largest + _ROUNDING:
@@ -123,12 +146,14 @@ def _read_equals(values: list[Any], measure: Measure, base: str | None) -> tuple
     return measure, equals(np.array(numbers, np.float32).tolist() if base == 'float32' else numbers)
 
 
-def _read_levels(source: Source, name: str, entry: dict[str, Any]) -> dict[str, int]:
+def _read_levels(
+    source: Source, name: str, entry: dict[str, Any], measure: Measure, test: Test | None
+) -> dict[str, int]:
     key = ('features', name, 'labels')
     if 'bins' not in entry:
         if 'labels' in entry:
             raise source.file.error(key, 'goes with bins')
-        return {name: 1}
+        return {name: 1} if test else {}
     if value_of(name) is not None:
         raise source.file.error(key[:2], 'bins add =label to the name, so it cannot hold a =')
     count = len(entry['bins']) + 1
@@ -136,4 +161,8 @@ def _read_levels(source: Source, name: str, entry: dict[str, Any]) -> dict[str, 
     levels = {f'{name}={label}': level for level, label in enumerate(labels)}
     if not len(levels) == len(labels) == count:
         raise source.file.error(key, f'expected {count} different labels, one more than the edges')
+    if measure.may_be_absent and measure.value_type != 'bool':
+        if UNSEEN in labels:
+            raise source.file.error(key, f'{UNSEEN} is the label for when there is no value')
+        levels[f'{name}={UNSEEN}'] = count
     return levels

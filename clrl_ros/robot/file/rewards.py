@@ -1,19 +1,33 @@
-"""The terms of the `reward` section."""
+"""The terms of the `reward` section, and how they score a step."""
 
-import math
 from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
-from clrl_ros.protocol.transition import Bits
+import numpy as np
+
+from clrl_ros.protocol.names import parts_of, value_of, variable_of
+from clrl_ros.protocol.transition import Bits, Ints
 from clrl_ros.robot.file.actions import Actions, action_mask
 from clrl_ros.robot.file.measure_keys import read_measure
 from clrl_ros.robot.file.source import Source, items
-from clrl_ros.robot.sensing.measures import Angle, Measure
-from clrl_ros.yaml_file import Key
+from clrl_ros.robot.sensing.measure import Measure
+from clrl_ros.yaml_file import TRUTH_WORDS, Key
 
-_FIXED_KEYS = ('feature', 'action', 'value')
+_FIXED_KEYS = ('feature', 'action', 'action_changed', 'value')
+
+
+class RewardInputs(NamedTuple):
+    """All that was measured of a step's reward, before any `value` or `scale` is applied."""
+
+    action: int
+    previous_action: int | None
+    """None in the first step of an episode, and after a stop."""
+    features: frozenset[str]
+    """Those that rewards or endings name, and that were on at the end of the step."""
+    amounts: tuple[float, ...]
+    """For each measured term: its value, its change or its sum."""
 
 
 @dataclass(frozen=True)
@@ -23,6 +37,19 @@ class FixedReward:
     value: float
     feature: str | None
     actions: Bits | None
+    choices: Ints | None = None
+    """If given, a number for each action, which must differ from that of the step before."""
+
+    def is_earned(self, step: RewardInputs) -> bool:
+        """Whether a step meets every condition."""
+        choices, before = self.choices, step.previous_action
+        return (
+            (self.actions is None or bool(self.actions[step.action]))
+            and (self.feature is None or self.feature in step.features)
+            and (
+                choices is None or (before is not None and choices[before] != choices[step.action])
+            )
+        )
 
 
 @dataclass(frozen=True)
@@ -33,15 +60,6 @@ class MeasuredReward:
     measure: Measure
     use: str
     scale: float
-
-    def amount(self, value: float, before: float) -> float:
-        """What a step earns. An angle changes the short way round."""
-        if self.use != 'change':
-            return self.scale * value
-        is_angle = isinstance(self.measure, Angle)
-        return self.scale * (
-            math.remainder(value - before, math.tau) if is_angle else value - before
-        )
 
 
 @dataclass(frozen=True)
@@ -55,6 +73,11 @@ class Rewards:
     def summed_topics(self) -> set[str]:
         """The topics of which every message counts, and which may be silent."""
         return {term.topic for term in self.measured if term.use == 'sum'}
+
+    def score(self, step: RewardInputs) -> float:
+        """The reward of a step."""
+        measured = sum(term.scale * amount for term, amount in zip(self.measured, step.amounts))
+        return float(measured + sum(term.value for term in self.fixed if term.is_earned(step)))
 
 
 def read_rewards(source: Source, features: Collection[str], actions: Actions) -> Rewards:
@@ -73,21 +96,39 @@ def _fixed(
         source.choice((*key, name), 'key (with no topic)', name, _FIXED_KEYS)
     if 'value' not in entry:
         raise source.file.error(key, "missing key 'value'")
-    feature = mask = None
+    feature = mask = choices = None
     if 'feature' in entry:
         feature = source.choice((*key, 'feature'), 'feature', entry['feature'], features)
     if 'action' in entry:
         mask = action_mask(source, (*key, 'action'), entry['action'], actions)
-    return FixedReward(entry['value'], feature, mask)
+    if 'action_changed' in entry:
+        choices = _choices(source, (*key, 'action_changed'), entry['action_changed'], actions)
+    return FixedReward(entry['value'], feature, mask, choices)
+
+
+def _choices(source: Source, key: Key, part: bool | str, actions: Actions) -> Ints:
+    """Number the actions: each by itself, or by its value of one part."""
+    parts = dict.fromkeys(variable_of(name) for name in actions.containing if value_of(name))
+    if part not in parts and (part is True or TRUTH_WORDS.get(str(part).lower())):
+        return np.arange(len(actions.names))
+    source.choice(key, 'part', part, ['true', *parts])
+    values = [
+        ''.join(name for name in parts_of(action) if variable_of(name) == part)
+        for action in actions.names
+    ]
+    return np.unique(values, return_inverse=True)[1]
 
 
 def _measured(source: Source, key: Key, entry: dict[str, Any]) -> MeasuredReward:
     for name in _FIXED_KEYS:
         if name in entry:
             raise source.file.error((*key, name), 'does not go with a topic, which takes a scale')
-    measure, base = read_measure(source, key, entry)
-    if base and base.endswith('string'):
+    measure = read_measure(source, key, entry)
+    if (measure.value_type or '').endswith('string'):
         raise source.file.error(key, 'the field is text, and a reward must be a number')
     is_plain = source.topics[entry['topic']].name.startswith('std_msgs/')
     use = entry.get('use', 'sum' if is_plain else 'value')
-    return MeasuredReward(entry['topic'], measure, use, entry.get('scale', 1.0))
+    if use == 'sum' and measure.needs_tf:
+        raise source.file.error((*key, 'use'), 'this measure takes value or change, not sum')
+    with source.file.at(*key):
+        return MeasuredReward(entry['topic'], measure.used_for(None), use, entry.get('scale', 1.0))

@@ -1,37 +1,21 @@
 """Load a robot file, and refuse any mistake in it with its place and the valid choices."""
 
-from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, NamedTuple
 
 from clrl_ros.protocol.names import group_of
 from clrl_ros.protocol.schema import Schema
 from clrl_ros.robot.file.actions import Actions, read_actions
-from clrl_ros.robot.file.features import Sensor, read_detectors, read_sensors
+from clrl_ros.robot.file.episode import Episode, ServiceCall, read_episode, read_service
+from clrl_ros.robot.file.features import Detector, read_detectors, read_sensors
 from clrl_ros.robot.file.rewards import Rewards, read_rewards
 from clrl_ros.robot.file.source import Source, TopicType, items
-from clrl_ros.robot.message_types import Field, Types, checked_message, type_name
-from clrl_ros.robot.sensing.detectors import Detector
+from clrl_ros.robot.message_types import Types
+from clrl_ros.robot.sensing.sample import Sensor
 
 _REQUIRED = ('period', 'actions', 'stop')
+_USUAL_PERIOD = 0.2  # s; for a file that has only its features so far
 _COMMAND_RATE = 20.0  # Hz; some bases drop a command after 0.125 s
-
-
-class ResetService(NamedTuple):
-    """The call that puts the robot back at the start."""
-
-    name: str
-    type: str
-    request: dict[str, Any]
-
-
-class Episode(NamedTuple):
-    """When an episode ends. `reset` is a service, `person` or `none`."""
-
-    end: tuple[str, ...]
-    steps: int | None
-    reset: ResetService | str
 
 
 @dataclass(frozen=True)
@@ -41,10 +25,13 @@ class Senses:
     detectors: list[Detector]
     sensors: dict[str, Sensor]
     topics: dict[str, TopicType]
-    scans: set[str]
-    """The topics that have sectors."""
+    needs_tf: bool
     frame: str | None
     """The robot's frame in tf, if the file names it."""
+    odometry: str | None
+    """The topic that says where the robot is, if the file names one."""
+    period: float
+    """Seconds a step."""
 
 
 @dataclass(frozen=True)
@@ -55,7 +42,8 @@ class Robot(Senses):
     actions: Actions
     rewards: Rewards
     episode: Episode
-    period: float
+    step: ServiceCall | None
+    """The service that makes a simulator advance."""
     timeout: float
     command_rate: float
     emergency_stop: str
@@ -75,13 +63,26 @@ def load_senses(path: str | Path, types: Types | None = None) -> Senses:
         return _read_robot(source)
     detectors = read_detectors(source)
     _read_schema(source, detectors, ('none',))
-    topics = dict.fromkeys(detector.topic for detector in detectors)
-    sensors = read_sensors(source, topics, _timeout(source))
-    return Senses(detectors, sensors, source.topics, source.scans, source.data.get('frame'))
+    return _read_senses(source, detectors, [])
 
 
 def _timeout(source: Source) -> float:
-    return source.data.get('timeout', 2 * source.data.get('period', 0.2) + 0.2)
+    return source.data.get('timeout', 2 * source.data.get('period', _USUAL_PERIOD) + 0.2)
+
+
+def _read_senses(source: Source, detectors: list[Detector], further: list[str | None]) -> Senses:
+    """`further` names the sensor topics besides those of the detectors and the odometry."""
+    data = source.data
+    names = [*(detector.topic for detector in detectors), data.get('odometry'), *further]
+    return Senses(
+        detectors=detectors,
+        sensors=read_sensors(source, dict.fromkeys(filter(None, names)), _timeout(source)),
+        topics=source.topics,
+        needs_tf=source.needs_tf,
+        frame=data.get('frame'),
+        odometry=data.get('odometry'),
+        period=float(data.get('period', _USUAL_PERIOD)),
+    )
 
 
 def _read_robot(source: Source) -> Robot:
@@ -93,11 +94,10 @@ def _read_robot(source: Source) -> Robot:
     features = dict.fromkeys(name for detector in detectors for name in detector.levels)
     actions = read_actions(source, features)
     rewards = read_rewards(source, features, actions)
-    topics = dict.fromkeys(detector.topic for detector in detectors)
-    topics.update(dict.fromkeys(term.topic for term in rewards.measured if term.use != 'sum'))
-    topics.update(dict.fromkeys(command.hold for command in actions.stop if command.hold))
+    rewarded = [term.topic for term in rewards.measured if term.use != 'sum']
+    senses = _read_senses(source, detectors, [*rewarded, *(c.hold for c in actions.stop)])
     for topic in data.get('sensors', {}):
-        source.choice(('sensors', topic), 'sensor topic', topic, topics)
+        source.choice(('sensors', topic), 'sensor topic', topic, senses.sensors)
     timeout = _timeout(source)
     if timeout <= data['period']:
         raise source.file.error(('timeout',), 'must be longer than the period')
@@ -105,16 +105,12 @@ def _read_robot(source: Source) -> Robot:
     entry = {'type': 'std_msgs/msg/Bool'}
     source.topic_type(('emergency_stop',), emergency_stop, entry)
     return Robot(
-        detectors=detectors,
-        sensors=read_sensors(source, topics, timeout),
-        topics=source.topics,
-        scans=source.scans,
-        frame=data.get('frame'),
+        **vars(senses),
         schema=_read_schema(source, detectors, actions.names),
         actions=actions,
         rewards=rewards,
-        episode=_read_episode(source, features),
-        period=float(data['period']),
+        episode=read_episode(source, features),
+        step=read_service(source, ('step',), data['step']) if 'step' in data else None,
         timeout=timeout,
         command_rate=data.get('command_rate', _COMMAND_RATE),
         emergency_stop=emergency_stop,
@@ -128,26 +124,4 @@ def _read_schema(source: Source, detectors: list[Detector], actions: tuple[str, 
     context = items(('context',), source.data.get('context', []))
     names = [source.choice(key, 'group', name, groups) for key, name in context]
     with source.file.at():
-        return Schema(features, actions, names)
-
-
-def _read_episode(source: Source, features: Collection[str]) -> Episode:
-    entry = source.data.get('episode', {})
-    ends = items(('episode', 'end'), entry.get('end', []))
-    end = tuple(source.choice(key, 'feature', name, features) for key, name in ends)
-    key, reset = ('episode', 'reset'), entry.get('reset', 'person')
-    if isinstance(reset, str):
-        source.choice(key, 'reset', reset, ('person', 'none', '{service: NAME, type: TYPE}'))
-        return Episode(end, entry.get('steps'), reset)
-    with source.file.at(*key, 'type'):
-        name = type_name(reset['type'], 'srv')
-        source.types(f'{name}_Request')
-    request = checked_message(
-        source.file,
-        (*key, 'request'),
-        reset.get('request', {}),
-        Field(f'{name}_Request'),
-        source.types,
-    )
-    service = ResetService(source.ros_name((*key, 'service'), reset['service']), name, request)
-    return Episode(end, entry.get('steps'), service)
+        return Schema(features, actions, names, [d.name for d in detectors if d.is_reading])

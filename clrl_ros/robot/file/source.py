@@ -30,7 +30,7 @@ class Source:
         self.data: dict[str, Any] = self.file.data
         self.types: Types = types or (lambda name: None)
         self.topics: dict[str, TopicType] = {}
-        self.scans: set[str] = set()
+        self.needs_tf = False
         for key, value in leaves(self.data):
             if isinstance(value, float) and not math.isfinite(value):
                 raise self.file.error(key, f'expected a finite number, got {value}')

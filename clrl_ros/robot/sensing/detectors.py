@@ -6,13 +6,11 @@ passed. So all the tests of a topic run together, as a few array operations.
 
 import math
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
 from clrl_ros.protocol.transition import Bits, Floats, Ints
-from clrl_ros.robot.sensing.measures import Measure
 
 UNKNOWN = -1
 """The level of a detector that cannot tell. Otherwise a level is off (0), on (1) or a bin."""
@@ -27,10 +25,30 @@ class Edge(NamedTuple):
 
 
 class Test(NamedTuple):
-    """`levels[n]` is the level with `n` of the edges passed."""
+    """`levels[n]` is the level with `n` of the edges passed, and `absent` that with no value."""
 
     edges: tuple[Edge, ...]
     levels: tuple[int, ...]
+    absent: int = 0
+
+    @property
+    def is_bins(self) -> bool:
+        """Whether the levels are bins, and not off and on."""
+        return self.absent > 0
+
+    def passes(self, value: float) -> bool:
+        """Whether a value turns the test on, whatever came before."""
+        return value == value and self.levels[sum(value >= edge.at for edge in self.edges)] == 1
+
+    def grade(self, value: float) -> int:
+        """2 if a value turns the test on, 1 if by hysteresis it keeps it on, and else 0."""
+        sides = zip(self.edges, self.levels)
+        passed = sum(value >= (edge.rising if below else edge.falling) for edge, below in sides)
+        return 2 if self.passes(value) else self.levels[passed]
+
+
+HAS_VALUE = Test((), (1,))
+"""Stands in for the test of a reading: on unless there is nothing to measure."""
 
 
 def _past(number: float) -> float:
@@ -57,7 +75,7 @@ def between(ends: Sequence[float], margin: float = 0.0) -> Test:
 def bins(edges: Sequence[float], margin: float = 0.0) -> Test:
     """The number of edges at or below the value. An edge is crossed only by `margin` or more."""
     row = tuple(Edge(edge, edge + margin, edge - margin) for edge in edges)
-    return Test(row, tuple(range(len(row) + 1)))
+    return Test(row, tuple(range(len(row) + 1)), absent=len(row) + 1)
 
 
 def equals(values: Iterable[float]) -> Test:
@@ -78,6 +96,7 @@ class Tests:
         self._edge_inputs = self._inputs[self._owners]
         self._first_levels = np.cumsum(sizes + 1) - (sizes + 1)
         self._levels = np.array([level for test in tests for level in test.levels], np.intp)
+        self._absent_levels = np.array([test.absent for test in tests], np.intp)
         self.forget()
 
     def forget(self) -> None:
@@ -85,30 +104,23 @@ class Tests:
         self._thresholds = self._at
         self._last: tuple[bytes, Ints] | None = None
 
-    def run(self, values: Floats, has_unknown: bool) -> Ints:
-        """The level of each test on its own one of the values, where NaN is unknown."""
+    def run(self, values: Floats, unknown: Bits | None = None) -> Ints:
+        """The level of each test on its own one of the values. A NaN is absent, or `unknown`."""
         tested = values[self._edge_inputs]
         passed: Bits = tested >= self._thresholds
-        if not has_unknown and self._last and self._last[0] == passed.tobytes():
+        missing = np.isnan(values)
+        sides = passed.tobytes() + missing.tobytes()
+        if unknown is None and self._last and self._last[0] == sides:
             return self._last[1]  # no edge was crossed, as in most messages
         thresholds = np.where(passed, self._falling, self._rising)
         counts = np.bincount(self._owners[passed], minlength=len(self._inputs))
         levels = self._levels[counts + self._first_levels]
-        if has_unknown:
-            levels[np.isnan(values[self._inputs])] = UNKNOWN
-            thresholds = np.where(np.isnan(tested), self._thresholds, thresholds)
+        if missing.any():
+            levels = np.where(missing[self._inputs], self._absent_levels, levels)
+            thresholds = np.where(np.isnan(tested), self._at, thresholds)
+        if unknown is not None:
+            levels[unknown[self._inputs]] = UNKNOWN
+            thresholds = np.where(unknown[self._edge_inputs], self._thresholds, thresholds)
         self._thresholds = thresholds
-        self._last = None if has_unknown else (passed.tobytes(), levels)
+        self._last = (sides, levels) if unknown is None else None
         return levels
-
-
-@dataclass(frozen=True)
-class Detector:
-    """One entry of `features`. `levels` gives each of its features the level at which it is on."""
-
-    name: str
-    topic: str
-    measure: Measure
-    test: Test
-    levels: dict[str, int]
-    hidden: bool = False

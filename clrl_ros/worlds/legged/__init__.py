@@ -1,1 +1,1 @@
-"""A six-legged robot in MuJoCo that takes and gives ROS-shaped messages, with no ROS."""
+"""Legged robots in MuJoCo: the hexapod, the Unitree Go2, or any URDF."""

@@ -1,98 +1,71 @@
-"""What the robot publishes, as plain data with the fields of the ROS messages."""
+"""What a legged robot publishes."""
 
-from collections.abc import Callable
 from functools import partial
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING
 
 import numpy as np
-from numpy.typing import NDArray
 
-from clrl_ros.worlds.legged.anatomy import JOINTS
-from clrl_ros.worlds.legged.balls import BALL_COUNT
-from clrl_ros.worlds.legged.simulation import Simulation
+from clrl_ros.worlds.simulated.balls import BALL_COUNT
+from clrl_ros.worlds.simulated.messages import Message, header, odometry, vector
+from clrl_ros.worlds.simulated.simulator import SimulatedSensor
 
-WORLD_FRAME, BODY_FRAME = 'odom', 'base_link'
+if TYPE_CHECKING:
+    from clrl_ros.worlds.legged.hexapod import HexapodSimulation
+    from clrl_ros.worlds.legged.simulation import LeggedSimulation
 
-
-class Message(dict[str, Any]):
-    """Plain data whose fields can also be read as attributes, like those of a ROS message."""
-
-    def __getattr__(self, name: str) -> Any:
-        try:
-            return self[name]
-        except KeyError:
-            raise AttributeError(name) from None
+# The usual noise, in the units of each message.
+_ANGLE, _JOINT_SPEED = 0.003, 0.05
+_QUATERNION, _ROTATION_RATE = 0.004, 0.02
+_VELOCITY, _ACCELERATION = 0.02, 0.1
 
 
-class SimulatedSensor(NamedTuple):
-    """A topic's message type, and the function that takes a reading."""
-
-    type: str
-    read: Callable[[Simulation], Message]
-
-
-def _stamp(simulation: Simulation) -> Message:
-    seconds, milliseconds = divmod(round(simulation.time * 1000), 1000)
-    return Message(sec=seconds, nanosec=milliseconds * 10**6)
+def _orientation(robot: 'LeggedSimulation') -> Message:
+    quaternion = robot.physics.orientation
+    if robot.noise:
+        quaternion = robot.noisy(quaternion, _QUATERNION)
+        quaternion /= np.linalg.norm(quaternion)
+    w, x, y, z = quaternion.tolist()
+    return vector((x, y, z, w))
 
 
-def _header(simulation: Simulation, frame: str = BODY_FRAME) -> Message:
-    return Message(stamp=_stamp(simulation), frame_id=frame)
-
-
-def _vector(values: NDArray[np.float64]) -> Message:
-    x, y, z = values.tolist()
-    return Message(x=x, y=y, z=z)
-
-
-def _orientation(simulation: Simulation) -> Message:
-    w, x, y, z = simulation.physics.orientation.tolist()
-    return Message(x=x, y=y, z=z, w=w)
-
-
-def _joint_states(simulation: Simulation) -> Message:
-    physics = simulation.physics
+def _joint_states(robot: 'LeggedSimulation') -> Message:
+    physics = robot.physics
     return Message(
-        header=_header(simulation),
-        name=list(JOINTS),
-        position=physics.angles.tolist(),
-        velocity=physics.joint_speeds.tolist(),
+        header=header(robot.time),
+        name=list(physics.joints),
+        position=robot.noisy(physics.angles, _ANGLE).tolist(),
+        velocity=robot.noisy(physics.joint_speeds, _JOINT_SPEED).tolist(),
         effort=physics.torques.tolist(),
     )
 
 
-def _imu(simulation: Simulation) -> Message:
+def _imu(robot: 'LeggedSimulation') -> Message:
     return Message(
-        header=_header(simulation),
-        orientation=_orientation(simulation),
-        angular_velocity=_vector(simulation.physics.rotation_rate),
-        linear_acceleration=_vector(simulation.physics.acceleration),
+        header=header(robot.time),
+        orientation=_orientation(robot),
+        orientation_covariance=[0.0] * 9,
+        angular_velocity=vector(robot.noisy(robot.physics.rotation_rate, _ROTATION_RATE)),
+        linear_acceleration=vector(robot.noisy(robot.physics.acceleration, _ACCELERATION)),
     )
 
 
-def _odom(simulation: Simulation) -> Message:
-    physics = simulation.physics
-    pose = Message(position=_vector(physics.position), orientation=_orientation(simulation))
-    twist = Message(linear=_vector(physics.velocity), angular=_vector(physics.rotation_rate))
-    return Message(
-        header=_header(simulation, WORLD_FRAME),
-        child_frame_id=BODY_FRAME,
-        pose=Message(pose=pose),
-        twist=Message(twist=twist),
-    )
+def _odom(robot: 'LeggedSimulation') -> Message:
+    physics = robot.physics
+    pose = Message(position=vector(physics.position), orientation=_orientation(robot))
+    angular = robot.noisy(physics.rotation_rate, _ROTATION_RATE)
+    return odometry(robot.time, pose, robot.noisy(physics.velocity, _VELOCITY), angular)
 
 
-def _foot_contacts(simulation: Simulation) -> Message:
-    return Message(data=list(map(int, simulation.physics.feet_touch())))
+def _foot_contacts(robot: 'LeggedSimulation') -> Message:
+    return Message(data=list(map(int, robot.physics.feet_touch())))
 
 
-def _ball(index: int, simulation: Simulation) -> Message:
-    physics = simulation.physics
-    x, y = simulation.balls.seen_from(physics.position[:2], physics.yaw)[index].tolist()
-    return Message(header=_header(simulation), point=Message(x=x, y=y, z=0.0))
+def _ball(index: int, robot: 'HexapodSimulation') -> Message:
+    physics = robot.physics
+    x, y = robot.balls.seen_from(physics.position[:2], physics.yaw)[index].tolist()
+    return Message(header=header(robot.time), point=vector((x, y, 0.0)))
 
 
-CLOCK = SimulatedSensor('rosgraph_msgs/msg/Clock', lambda robot: Message(clock=_stamp(robot)))
 BODY_SENSORS = {
     'joint_states': SimulatedSensor('sensor_msgs/msg/JointState', _joint_states),
     'imu': SimulatedSensor('sensor_msgs/msg/Imu', _imu),
@@ -110,4 +83,3 @@ BALL_SENSORS = {
         for index in range(BALL_COUNT)
     },
 }
-SENSORS = BODY_SENSORS | BALL_SENSORS

@@ -1,88 +1,112 @@
-"""The whole robot: its body, its two controllers and the balls, on one clock."""
+"""The legged simulator: a body behind the interface of joint_trajectory_controller."""
 
 import math
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 
-from clrl_ros.errors import InputError
-from clrl_ros.worlds.legged.anatomy import JOINTS, LEGS
-from clrl_ros.worlds.legged.balls import Balls
+from clrl_ros.protocol.transition import Floats
+from clrl_ros.robot.trajectory import TRAJECTORY
 from clrl_ros.worlds.legged.physics import SERVO_PERIOD, Physics
-from clrl_ros.worlds.legged.trajectories import TrajectoryFollower
-from clrl_ros.worlds.legged.walking import Walker
+from clrl_ros.worlds.legged.sensors import BODY_SENSORS
+from clrl_ros.worlds.legged.settings import TRAJECTORY_TOPIC, UrdfSettings
+from clrl_ros.worlds.legged.sketch import from_the_side
+from clrl_ros.worlds.legged.trajectories import TrajectoryFollower, waypoints_of
+from clrl_ros.worlds.legged.urdf import urdf_physics
+from clrl_ros.worlds.simulated.simulator import TICK, RobotSimulator
 
-COMMAND_TOPICS = ('cmd_vel', 'joint_trajectory')
-SENSOR_PERIOD = 2 * SERVO_PERIOD
 BUMPER_HOLD = 0.25
 """Seconds for which the switch under the body stays on after a touch."""
 
-_START_HIP_RANGE = 0.4
+_START_RANGE = 0.05  # rad by which a joint may be off its stance
 
 
-class Simulation:
-    """The newest command decides which controller drives the servos."""
+class LegController(Protocol):
+    """What drives the servos."""
 
-    def __init__(self, random: np.random.Generator, disabled_leg: str = 'none') -> None:
-        self.physics = Physics()
-        self.physics.disable(disabled_leg)
-        self._random = random
-        self._ticks = 0
+    def next_targets(self, yaw: float) -> Floats:
+        """Return the joint angles for the next servo period."""
+
+
+class LeggedSimulation(RobotSimulator):
+    """Any body that `Physics` can hold. `stance` gives the angles at which it stands."""
+
+    commands: Mapping[str, str] = {TRAJECTORY_TOPIC: TRAJECTORY}
+    sensors = BODY_SENSORS
+    _controller: LegController
+
+    def __init__(
+        self,
+        physics: Physics,
+        stance: Floats,
+        random: np.random.Generator,
+        delay: float = 0.0,
+        noise: float = 0.0,
+    ) -> None:
+        super().__init__(delay)
+        self.physics, self.noise = physics, noise
+        self._stance, self._random, self._chance = stance, random, random.spawn(1)[0]
         self.reset()
 
-    @property
-    def time(self) -> float:
-        """Simulated seconds. A reset does not turn the clock back."""
-        return self._ticks * SERVO_PERIOD
+    @classmethod
+    def from_urdf(cls, random: np.random.Generator, settings: UrdfSettings) -> 'LeggedSimulation':
+        """Simulate the robot of a URDF."""
+        return cls(*urdf_physics(settings), random, settings.delay, settings.noise)
 
     @property
     def body_contact(self) -> bool:
         """Whether the body is on the floor, or has just been."""
         return self.time - self._last_touch < BUMPER_HOLD
 
-    def reset(self) -> None:
-        """Stand the robot on the origin with its hips at random angles, among new balls."""
-        angles = np.zeros(len(JOINTS))
-        angles[::3] = self._random.uniform(-_START_HIP_RANGE, _START_HIP_RANGE, len(LEGS))
+    def noisy(self, values: Floats, usual: float) -> Floats:
+        """Values as a sensor with this usual noise reads them."""
+        return self._chance.normal(values, usual * self.noise) if self.noise else values
+
+    def command(self, topic: str, message: Mapping[str, Any]) -> None:
+        """Follow a trajectory."""
+        self.follow(message)
+
+    def follow(self, trajectory: Mapping[str, Any]) -> None:
+        """Start a `JointTrajectory`, given as plain data. One that is refused changes nothing."""
+        waypoints = waypoints_of(trajectory, self.physics.joints, self.time)
+
+        def obey() -> None:
+            if not isinstance(follower := self._controller, TrajectoryFollower):
+                follower = self._controller = TrajectoryFollower(self.physics.targets)
+            follower.start(waypoints)
+
+        self._after_delay(obey)
+
+    def render(self) -> str:
+        """The robot from its right side."""
+        return from_the_side(self.physics, self.odometer)
+
+    def figures(self) -> dict[str, int]:
+        """The `falls` since the last reset."""
+        return {'falls': self.falls}
+
+    def _start_angles(self) -> Floats:
+        return self._stance + self._random.uniform(-_START_RANGE, _START_RANGE, len(self._stance))
+
+    def _start(self) -> None:
+        angles = self._start_angles()
         self.physics.stand(angles)
-        self._controller: TrajectoryFollower | Walker = TrajectoryFollower(angles)
-        # With a stream of their own, the balls do not depend on the length of earlier episodes.
-        self.balls = Balls(np.random.default_rng(self._random.integers(2**63)))
+        self._controller = TrajectoryFollower(angles)
         self._last_touch = -math.inf
         self.falls = 0
         self.odometer = 0.0
         """Metres that the body has advanced along its own heading."""
 
-    def follow(self, trajectory: Mapping[str, Any]) -> None:
-        """Start a `JointTrajectory`, given as plain data. One that is refused changes nothing."""
-        follower = self._controller
-        if not isinstance(follower, TrajectoryFollower):
-            follower = TrajectoryFollower(self.physics.targets)
-        follower.command(trajectory, self.time)
-        self._controller = follower
-
-    def walk(self, x: float, y: float, turn_rate: float) -> None:
-        """Walk at a velocity in the body frame. A zero velocity interrupts no trajectory."""
-        if not math.isfinite(math.hypot(x, y, turn_rate)):
-            raise InputError(f'a velocity must be finite, not {x}, {y}, {turn_rate}')
-        if not isinstance(self._controller, Walker):
-            if not (x or y or turn_rate):
-                return
-            self._controller = Walker(self.physics.yaw)
-        self._controller.command(x, y, turn_rate)
-
-    def advance(self) -> None:
-        """Simulate one sensor period."""
+    def _move(self) -> None:
         physics = self.physics
-        for _ in range(round(SENSOR_PERIOD / SERVO_PERIOD)):
+        for count in range(1, round(TICK / SERVO_PERIOD) + 1):
             yaw, (x, y) = physics.yaw, physics.position[:2].tolist()
             physics.targets[:] = self._controller.next_targets(yaw)
             physics.advance()
             new_x, new_y = physics.position[:2].tolist()
             self.odometer += (new_x - x) * math.cos(yaw) + (new_y - y) * math.sin(yaw)
-            self._ticks += 1
             if physics.body_touches():
-                self.falls += not self.body_contact
-                self._last_touch = self.time
-        self.balls.advance(SENSOR_PERIOD, physics.position[:2])
+                now = self.time + count * SERVO_PERIOD
+                self.falls += now - self._last_touch >= BUMPER_HOLD
+                self._last_touch = now

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from clrl_ros.worlds.legged.balls import ARENA_HALF_WIDTH, BALL_SPEED, Balls
+from clrl_ros.worlds.simulated.balls import ARENA_HALF_WIDTH, BALL_SPEED, Balls
 
 FAR_AWAY = np.array([9.0, 9.0])
 

@@ -12,9 +12,9 @@ pytestmark = pytest.mark.skipif(not find_spec('mujoco'), reason='needs mujoco')
 
 @pytest.fixture
 def robot():
-    from clrl_ros.worlds.legged.simulation import Simulation
+    from clrl_ros.worlds.legged.hexapod import HexapodSimulation
 
-    return Simulation(np.random.default_rng(0))
+    return HexapodSimulation(np.random.default_rng(0))
 
 
 def run(robot, seconds, velocity=None):
@@ -80,7 +80,7 @@ def test_inverse_kinematics_agree_with_the_model(robot):
         shift, height = random.uniform(-0.04, 0.04, (6, 2)), random.uniform(0, 0.03, 6)
         robot.physics.stand(anatomy.joint_angles(shift, height), settling=0)
         expected = np.column_stack([anatomy.STANDING_FEET + shift, anatomy.FOOT_RADIUS + height])
-        assert robot.physics.skeleton()[:, -1] == pytest.approx(expected, abs=1e-9)
+        assert np.array(robot.physics.skeleton())[:, -1] == pytest.approx(expected, abs=1e-9)
 
 
 def test_a_trajectory_is_linear_between_its_points(robot):

@@ -78,11 +78,8 @@ def test_a_learner_from_the_grid_world_completes_hexapod_chases():
         ('topic: joint_trajectory', 'topic: legs', "unknown command topic 'legs'.*cmd_vel"),
     ],
 )
-def test_a_robot_file_with_a_topic_that_the_robot_lacks_is_refused(
-    tmp_path, monkeypatch, old, new, cause
-):
+def test_a_robot_file_with_a_topic_that_the_robot_lacks_is_refused(tmp_path, old, new, cause):
     edited = tmp_path / 'robot.yaml'
     edited.write_text(config_file('hexapod_gait.yaml').read_text().replace(old, new))
-    monkeypatch.setattr('clrl_ros.worlds.legged.tasks.config_file', lambda name: edited)
     with pytest.raises(InputError, match=cause):
-        make_world('hexapod_gait').reset()
+        make_world('hexapod_gait', robot=str(edited)).reset()

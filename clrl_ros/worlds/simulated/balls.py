@@ -48,6 +48,10 @@ class Balls:
         cos, sin = np.cos(yaw), np.sin(yaw)
         return (self.positions - robot) @ np.array([[cos, -sin], [sin, cos]])
 
+    def marks(self) -> list[tuple[str, NDArray[np.float64]]]:
+        """The number and the place of each ball that is still to catch; the target comes last."""
+        return [(str(n), self.positions[n - 1]) for n in range(BALL_COUNT, self.stage - 1, -1)]
+
     def _directions(self) -> NDArray[np.float64]:
         angles = self._random.uniform(-np.pi, np.pi, BALL_COUNT)
         return np.column_stack([np.cos(angles), np.sin(angles)])
