@@ -9,10 +9,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+from animation import frame_of, save_animation
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
-from PIL import Image
 from scipy.spatial import ConvexHull
 from scipy.spatial.transform import Rotation
 
@@ -36,7 +36,7 @@ class Pose(NamedTuple):
     """The robot at one moment, in the world's frame."""
 
     corners: np.ndarray
-    skeleton: np.ndarray
+    skeleton: list[np.ndarray]
     feet_down: list[bool]
     fallen: bool
 
@@ -79,7 +79,7 @@ def draw_robot(axes: Axes, pose: Pose) -> None:
     color = RED if pose.fallen else BLUE
     axes.fill(*corners[ConvexHull(corners).vertices].T, color=color, zorder=2)
     axes.fill(*corners[[1, 3, 7, 5]].T, color='white', alpha=0.3, lw=0, zorder=2)
-    for leg, joints, down in zip(LEGS, pose.skeleton @ PROJECTION, pose.feet_down):
+    for leg, joints, down in zip(LEGS, np.array(pose.skeleton) @ PROJECTION, pose.feet_down):
         layer = 1 if leg.startswith('l') else 3
         axes.plot(*joints.T, color='#333333', lw=2.5, solid_capstyle='round', zorder=layer)
         axes.plot(*joints[-1], 'o', ms=5, color=ORANGE if down else '#333333', zorder=layer)
@@ -96,11 +96,8 @@ def draw_animation(walks: dict[str, list[Pose]], path: Path) -> None:
             axes.clear()
             draw_robot(axes, pose)
             axes.text(0.01, 0.99, title, va='top', transform=axes.transAxes)
-        canvas.draw()
-        frames.append(Image.fromarray(np.array(canvas.buffer_rgba())).convert('RGB'))
-    palette = Image.fromarray(np.vstack(frames[::5])).quantize(32, Image.Quantize.FASTOCTREE)
-    first, *rest = (frame.quantize(palette=palette, dither=Image.Dither.NONE) for frame in frames)
-    first.save(path, save_all=True, append_images=rest, duration=1000 * TICK, loop=0)
+        frames.append(frame_of(canvas))
+    save_animation(frames, TICK, path)
 
 
 def main() -> None:

@@ -1,6 +1,8 @@
 # A quadruped that walks by cmd_vel, with CHAMP's topics, learns to keep walking and stay clear.
 # CHAMP holds the last cmd_vel forever. If the bridge runs on another computer, also run
 # robot_watchdog on the robot's own: see docs/stopping.md.
+# Upstream CHAMP targets Humble and Gazebo Classic, and these nodes need Jazzy or later, so run
+# them with a port of CHAMP that keeps its topics.
 period: 0.5
 
 sensors:

@@ -52,7 +52,7 @@ class BagWriter:
         status = types['diagnostic_msgs/msg/DiagnosticStatus'](0, 'observation', '', '', pairs)
         return types['diagnostic_msgs/msg/DiagnosticArray'](self.header(0), [status])
 
-    def write(self, folder):
+    def write(self, folder, compression=None, prepare=lambda writer: None):
         from rosbags import rosbag1, rosbag2
 
         if self._storage == 'ros1':
@@ -61,8 +61,12 @@ class BagWriter:
         else:
             path, plugin = folder / 'drive', rosbag2.StoragePlugin[self._storage.upper()]
             writer = rosbag2.Writer(path, version=9, storage_plugin=plugin)
+        if compression:
+            mode = rosbag2.CompressionMode[compression]
+            writer.set_compression(mode, rosbag2.CompressionFormat.ZSTD)
         connections = {}
         with writer:
+            prepare(writer)
             for time, topic, kind, data in sorted(self._records, key=lambda record: record[0]):
                 if topic not in connections:
                     connections[topic] = writer.add_connection(topic, kind, typestore=self.store)

@@ -8,6 +8,7 @@ import yaml
 
 TWIST = 'geometry_msgs/msg/Twist'
 SCAN = 'sensor_msgs/msg/LaserScan'
+POSE = 'geometry_msgs/msg/PoseStamped'
 BOOL = 'std_msgs/msg/Bool'
 FLOAT = 'std_msgs/msg/Float64'
 BLOCKED = {'topic': 'scan', 'type': SCAN, 'sector': [-0.5, 0.5], 'below': 0.5}
@@ -73,3 +74,21 @@ def wall_scan(beams, first, direction, bearing):
     offsets = first + increment * np.arange(beams) - bearing
     facing = np.cos(offsets) > math.cos(0.3)
     return scan(np.where(facing, 0.4 / np.cos(offsets), np.inf), first, increment)
+
+
+def place(frame, stamp, /, **fields):
+    """A stamped message in a frame."""
+    made = message(stamp, **fields)
+    made.header.frame_id = frame
+    return made
+
+
+def pose(x, y, yaw):
+    """The fields of a Pose on the floor."""
+    return {'position': {'x': x, 'y': y, 'z': 0.0}, 'orientation': quaternion(yaw=yaw)}
+
+
+def link(parent, child, stamp=1.0, x=0.0, y=0.0, z=0.0, **angles):
+    """A TFMessage with one transform."""
+    transform = {'rotation': quaternion(**angles), 'translation': {'x': x, 'y': y, 'z': z}}
+    return message(transforms=[place(parent, stamp, child_frame_id=child, transform=transform)])

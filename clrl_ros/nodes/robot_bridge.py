@@ -38,6 +38,7 @@ from clrl_ros.robot.message_types import installed_class, installed_fields
 _LONGEST_TICK = 0.01
 _REPORT_PERIOD = 0.1
 _GRAPH_PERIOD = 0.25
+_PATIENCE = 10.0  # s for which a simulator in lock-step may wait for a refit
 
 
 class RobotBridge(NodeWithCleanup, LifecycleNode):
@@ -62,7 +63,7 @@ class RobotBridge(NodeWithCleanup, LifecycleNode):
         actions, timer = robot.actions, now if robot.step else time.monotonic
         self._commands = CommandPublishers(self, actions.stop, chain(*actions.commands), timer)
         period = None if robot.step else robot.period
-        link = LearnerLink(self, robot.schema, period, self._answer, complain)
+        link = self._link = LearnerLink(self, robot.schema, period, self._answer, complain)
         self._supervisor: Supervisor = Supervisor(
             robot,
             Port(
@@ -189,6 +190,8 @@ class RobotBridge(NodeWithCleanup, LifecycleNode):
         if supervisor.needs_attention:
             also = None if supervisor.active else self._emergency.reason
             return WARN, f'standing: {supervisor.standing}' + (f'; {also}' if also else ''), figures
+        if self._link.waited > _PATIENCE:
+            return WARN, 'waiting for the learner', figures
         if pace := supervisor.pace.remark():
             return WARN, f'running, but {pace}', figures
         return OK, f'standing: {supervisor.standing}' if supervisor.standing else 'running', figures

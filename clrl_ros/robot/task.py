@@ -133,6 +133,10 @@ class RobotTask:
             f'the reward from {t}' for t in self._account.unknown() if t not in explained
         ]
 
+    def endings(self) -> list[str]:
+        """The features that end an episode, and are on."""
+        return list(filter(self._detections.is_on, self.robot.episode.end))
+
     def is_ending(self) -> bool:
         """Whether the step under way is the episode's last."""
         return bool(self._endings) or self._steps + 1 == self.robot.episode.steps

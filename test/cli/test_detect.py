@@ -135,3 +135,21 @@ def test_listening_ends_when_its_time_is_up(ros):
     process = ros.run(sys.executable, '-m', 'clrl_ros.cli', 'detect', robot, '--seconds', 0.1)
     assert process.wait(PATIENCE) == 0, process.output
     assert 'door is silent' in process.output
+
+
+def test_a_reading_shows_its_range(detect, tmp_path):
+    gap = {name: value for name, value in BLOCKED.items() if name != 'below'}
+    bag = BagWriter()
+    for time, distance in [(1, 2.0), (1.1, np.nan), (1.2, 0.5)]:
+        bag.add('/scan', time, bag.scan(time, distance))
+    path = bag.write(tmp_path)
+    counts = {'messages': 3, 'on': 2, 'unknown': 1, 'least': 0.5, 'greatest': 2.0}
+    assert detect(path, '--json', gap=gap) == {'gap': counts}
+    assert '0.5 to 2' in detect(path, gap=gap)
+
+
+def test_stamps_from_another_clock_are_named_with_the_remedies(detect, tmp_path):
+    bag = BagWriter()
+    bag.add('/scan', 1.7e9, bag.scan(5.0, 1.0))
+    text = ' '.join(detect(bag.write(tmp_path), f=BLOCKED).split())
+    assert 'record /clock too, or set `stamp: false`' in text

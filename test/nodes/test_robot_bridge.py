@@ -63,8 +63,8 @@ def test_a_signal_leaves_the_stop_as_the_last_command(ros, number):
 def test_an_internal_error_leaves_the_stop_as_the_last_command(ros):
     broken = """
 from clrl_ros.nodes import robot_bridge
-from clrl_ros.robot.task import RobotTask
-RobotTask._reward = None
+from clrl_ros.robot.file.rewards import Rewards
+Rewards.score = None
 try:
     robot_bridge.main()
 except TypeError as error:
@@ -196,7 +196,7 @@ def test_joints_indexed_fields_and_latched_flags_become_features(ros):
     rig.drive()
     assert {o['active'] for o in rig.observations} == {'knee.bent rf.down docked'}
     joints.position = []
-    rig.stands('unknown: knee.bent')
+    rig.stands('no recent message has the position of knee')
 
 
 def test_a_mistake_in_the_file_ends_the_bridge_before_any_command(ros):

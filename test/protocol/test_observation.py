@@ -47,6 +47,18 @@ def test_an_observation_survives_the_wire_exactly(step, features, applied, rewar
     np.testing.assert_equal(tuple(received), tuple(sent))
 
 
+def test_a_result_goes_with_a_terminated_episode():
+    sent = Observation('a', 1, Outcome(np.zeros(3, bool), 1.0, True, result='failure'), 0)
+    received = parse_observation(message(**observation_values(sent, SCHEMA)), SCHEMA)
+    assert received.outcome.result == 'failure'
+    for values, cause in [
+        ({'end': 'truncated'}, 'goes with'),
+        ({'result': 'won'}, 'success, failure'),
+    ]:
+        with pytest.raises(InputError, match=cause):
+            parse_observation(message(**GOOD, **{'result': 'success', **values}), SCHEMA)
+
+
 def test_a_start_has_neither_applied_nor_reward():
     start = Observation('a', 0, Outcome(SCHEMA.encode(['stage=2'])))
     assert observation_values(start, SCHEMA) == {'run': 'a', 'step': '0', 'active': 'stage=2'}

@@ -7,7 +7,7 @@ from robot_files import message
 
 from clrl_ros.errors import InputError
 from clrl_ros.robot.message_types import Field
-from clrl_ros.robot.sensing.field_path import field_at, getter, parse_path
+from clrl_ros.robot.sensing.field_path import EACH, field_at, getter, parse_path
 
 TYPES = {
     'a/msg/Leg': {'feet': Field('a/msg/Foot', True, 4, True), 'mode': Field('uint8')},
@@ -44,7 +44,11 @@ def test_a_path_is_checked_against_its_type(text, problem):
 
 
 @settings(max_examples=200)
-@given(st.lists(st.sampled_from([*'.[]-09_é \n', 'feet', 'force', 'mode', '[1]']), max_size=8))
+@given(
+    st.lists(
+        st.sampled_from([*'.[]-09_é \n', 'feet', 'force', 'mode', '[1]', '[*]', '*']), max_size=8
+    )
+)
 def test_any_text_is_refused_or_can_be_followed(pieces):
     try:
         path = parse_path(''.join(pieces))
@@ -53,4 +57,17 @@ def test_any_text_is_refused_or_can_be_followed(pieces):
         return
     with suppress(IndexError):
         value = getter(path)(message(feet=[message(force=[1.0, 2.0])] * 4, mode=1))
-        assert isinstance(value, list) == field.is_array
+        assert isinstance(value, list) == (field.is_array or EACH in path)
+
+
+@settings(max_examples=100)
+@given(st.lists(st.lists(st.integers(), max_size=3), max_size=3), st.integers(-3, 3))
+def test_every_item_is_reached_in_order_and_an_index_may_be_past_the_end(forces, index):
+    leg = message(feet=[message(force=force) for force in forces])
+    assert getter(parse_path('feet[*].force[*]'))(leg) == sum(forces, [])
+    get = getter(parse_path(f'feet[*].force[{index}]'))
+    if all(-len(force) <= index < len(force) for force in forces):
+        assert get(leg) == [force[index] for force in forces]
+    else:
+        with pytest.raises(IndexError):
+            get(leg)

@@ -2,7 +2,7 @@ import math
 
 import numpy as np
 import pytest
-from robot_files import message, quaternion, scan, wall_scan
+from robot_files import link, place, scan, wall_scan
 
 from clrl_ros.errors import InputError
 from clrl_ros.robot.measures.sector import SectorRange
@@ -11,18 +11,8 @@ from clrl_ros.robot.sensing.pose import RigidPose
 from clrl_ros.robot.sensing.sample import Sample, Sensor
 
 
-def link(parent, child, stamp=1.0, **angles):
-    pose = {'rotation': quaternion(**angles), 'translation': {'x': 0.1, 'y': 0.0, 'z': 0.2}}
-    stamped = message(stamp, child_frame_id=child, transform=pose)
-    stamped.header.frame_id = parent
-    return message(transforms=[stamped])
-
-
 def scan_in(frame, reading=None, stamp=1.0):
-    reading = reading or scan(1.0)
-    reading.header = message(stamp).header
-    reading.header.frame_id = frame
-    return reading
+    return place(frame, stamp, **vars(reading or scan(1.0)))
 
 
 @pytest.mark.parametrize('seed', range(20))

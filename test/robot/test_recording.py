@@ -1,5 +1,6 @@
 import json
 
+import numpy as np
 import pytest
 from robot_bags import BagWriter
 from robot_files import write_robot
@@ -120,3 +121,29 @@ def test_clrl_train_learns_a_drive(tmp_path, bag):
     assert main(['train', str(robot), *map(str, flags)]) == 0
     learner = load_learner(tmp_path / 'run' / 'checkpoint.npz')
     assert (learner.steps, learner.values(learner.schema.encode([])).argmax()) == (10, 1)
+
+
+@pytest.mark.parametrize('answer_after', [-0.002, 0, 0.001, 0.03])
+@pytest.mark.parametrize('jitter', [0, 0.004])
+@pytest.mark.parametrize('commands', [[FORWARD], [FORWARD, LEFT]], ids=['held', 'changing'])
+def test_a_lidar_at_the_rate_of_the_steps_gives_a_step_for_each_scan(
+    tmp_path, bag, commands, jitter, answer_after
+):
+    rng = np.random.default_rng(0)
+    for index in range(101):
+        time = 1.7e9 + index * 0.2 + rng.uniform(-jitter, jitter)
+        bag.add('/scan', time, bag.scan(time, 2.0))
+        bag.add('/cmd_vel', time + answer_after, bag.twist(**commands[index % len(commands)]))
+    steps, _ = read(bag.write(tmp_path), write_robot(tmp_path))
+    assert 98 <= len(steps) <= 100
+    assert sum(step[1] == 'left' for step in steps) in ([0], [49, 50])[len(commands) - 1]
+
+
+def test_a_slow_lidar_is_named_as_what_sets_the_pace(tmp_path, bag):
+    for time in 100 + 0.1 * np.arange(100):
+        bag.add('/cmd_vel', time, bag.twist(**FORWARD))
+    for time in 100 + 0.4 * np.arange(25):
+        bag.add('/scan', time, bag.scan(time, 2.0))
+    with open_recording(bag.write(tmp_path), write_robot(tmp_path)) as recording:
+        assert len(list(recording.transitions(recording.schema))) == 24
+        assert recording.remarks()[0].startswith('scan sets the pace: a step takes 0.4 s, not 0.2')

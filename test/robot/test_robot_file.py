@@ -19,6 +19,7 @@ from clrl_ros.share import config_file
 
 ODOM = {'topic': 'odom', 'type': 'nav_msgs/msg/Odometry'}
 SPEED = {**ODOM, 'field': 'twist.twist.linear.x'}
+CAMERA = {'topic': 'camera', 'type': 'sensor_msgs/msg/Image'}
 SAY = {'topic': 'say', 'type': 'std_msgs/msg/String', 'message': {'data': 'hello'}}
 WHEELS = {'topic': 'wheels', 'type': f'{FLOAT}MultiArray', 'message': {'data': [1, 1]}}
 
@@ -76,6 +77,21 @@ MISTAKES = [
     (feature(BLOCKED, **ODOM), 'a sector needs a sensor_msgs/msg/LaserScan'),
     (feature(SPEED, hidden=True), 'needs a test; expected one of: above, below'),
     (feature(SPEED, bins=[2, 1]), 'must rise'),
+    (feature(SPEED, color='red'), 'color: goes with blob'),
+    (feature(BLOCKED, color='red'), 'sector and color do not go together'),
+    (feature(ODOM, blob='x', color='red'), 'needs a sensor_msgs/msg/Image or'),
+    (feature(CAMERA, blob='x'), 'a blob needs a color'),
+    (feature(CAMERA, blob='x', color='rot'), "unknown color 'rot'; expected one of: red"),
+    (feature(CAMERA, region={'x': [0, 320]}), 'greater than the maximum of 1'),
+    (feature(CAMERA, region={'x': [1, 0]}), 'must rise'),
+    (feature(CAMERA, relative='x'), "unknown field 'pose'"),
+    (feature(ODOM, relative='yaw', field='pose.pose.position'), 'a point has no yaw'),
+    (feature(ODOM, relative='bearing', above=45), '45 degrees are 0.785'),
+    (feature(ODOM, count='pose'), 'only a list has a count'),
+    ({'odometry': 'scan', 'sensors': {'scan': {'type': BLOCKED['type']}}}, 'type of odometry'),
+    ({'reward': [{'action_changed': 'turn', 'value': 1}]}, "unknown part 'turn'"),
+    ({'episode': {'success': 'front.blocked', 'failure': 'front.blocked'}}, 'is a success too'),
+    ({'episode': {'reset_after_failure': 'none'}}, 'needs a feature under failure'),
     (feature(SPEED, bins=[1], labels=['a']), 'expected 2 different labels'),
     (feature(SPEED, equals='fast'), 'expected a finite number'),
     (feature(ODOM, above=1), 'needs a field, or a measure such as sector'),
@@ -209,7 +225,10 @@ def test_features_alone_are_enough_to_detect(tmp_path):
     assert list(load_senses(path).sensors) == ['scan']
 
 
-@pytest.mark.parametrize(('name', 'actions'), [('turtlebot3.yaml', 3), ('champ.yaml', 6)])
+@pytest.mark.parametrize(
+    ('name', 'actions'),
+    [('turtlebot3.yaml', 3), ('champ.yaml', 6), ('turtlebot3_goal.yaml', 5), ('go2_gait.yaml', 16)],
+)
 def test_each_shipped_command_can_be_built(types, name, actions):
     robot = load_robot(config_file(name), types)
     built = [build_message(c.type, c.message) for (c,) in robot.actions.commands]

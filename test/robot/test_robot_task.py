@@ -178,3 +178,60 @@ def test_the_step_limit_truncates(start):
         outcome = task.observe()
         ends.append((outcome.terminated, outcome.truncated))
     assert ends == [(False, False), (False, True)]
+
+
+def take_steps(task, *actions):
+    outcomes = []
+    for now, action in enumerate(actions, 11):
+        task.apply(action, now)
+        task.receive('scan', scan(2.0), now + 0.1)
+        outcomes.append(task.observe())
+    return outcomes
+
+
+def test_a_change_of_action_costs_but_not_the_first_after_a_stop(start):
+    task = start(reward=[{'action_changed': True, 'value': -1}])
+    assert [o.reward for o in take_steps(task, LEFT, LEFT, FORWARD, LEFT)] == [0, 0, -1, -1]
+    task.pause(15)
+    task.apply(FORWARD, 16)
+    task.receive('scan', scan(2.0), 16.1)
+    assert task.observe().reward == 0
+
+
+def test_a_change_of_one_part_can_cost_alone(start):
+    idle = {'topic': 'cmd_vel', 'type': TWIST, 'message': {}}
+    actions = dict.fromkeys(['drive=a', 'drive=b', 'turn=a', 'turn=b'], idle)
+    task = start(actions=actions, reward=[{'action_changed': 'turn', 'value': -1}])
+    assert [outcome.reward for outcome in take_steps(task, 0, 2, 3)] == [0, 0, -1]
+
+
+@pytest.mark.parametrize(
+    ('distance', 'bump', 'result'),
+    [(0.3, False, 'success'), (0.3, True, 'failure'), (2.0, False, None)],
+)
+def test_an_ending_says_how_it_went_and_a_failure_comes_first(start, distance, bump, result):
+    task = start(features=BUMPER, episode={'success': 'front.blocked', 'failure': 'bump'})
+    task.apply(FORWARD, 10.2)
+    task.receive('bump', message(data=bump), 10.3)
+    task.receive('scan', scan(distance), 10.3)
+    outcome = task.observe()
+    assert (outcome.terminated, outcome.result) == (result is not None, result)
+
+
+@pytest.mark.parametrize(
+    ('distance', 'reading'), [(2.0, 2), (float('inf'), 10), (-float('inf'), 0.1)]
+)
+def test_a_sector_with_no_test_is_a_reading_within_the_lidars_limits(start, distance, reading):
+    task = start(features={'gap': {'topic': 'scan', 'type': BLOCKED['type'], 'sector': [-1, 1]}})
+    task.receive('scan', scan(distance), 10.2)
+    assert task.robot.schema.numbers(task.observe().features) == {'gap': reading}
+
+
+def test_a_steps_measurements_can_be_scored_by_another_file(start):
+    def terms(scale):
+        speed = {'topic': 'scan', 'sector': [-1, 1], 'scale': scale}
+        return [speed, {'action': 'left', 'value': scale}]
+
+    task = start(reward=terms(1))
+    assert take_steps(task, LEFT)[0].reward == 3
+    assert start(reward=terms(10)).robot.rewards.score(task.reward_inputs) == 30

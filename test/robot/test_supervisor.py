@@ -282,3 +282,24 @@ def test_in_any_order_of_events_no_step_spans_a_stop(start, seed):
         ended = bench.asked[n][1].ended
         moving = [moving for _, moving in bench.sent[asked_at[n - 1] : asked_at[n] - ended]]
         assert moving == sorted(moving)
+
+
+@pytest.mark.parametrize(('result', 'waits'), [('success', False), ('failure', True)])
+def test_each_result_has_its_own_reset(start, result, waits):
+    other = {'success': 'failure', 'failure': 'success'}[result]
+    features = {'front.blocked': BLOCKED, 'far': {**BLOCKED, 'below': 0.01}}
+    episode = {result: 'front.blocked', other: 'far', 'reset_after_success': 'none'}
+    bench = start(features=features, episode=episode)
+    bench.distance = 0.3
+    assert bench.run(1).supervisor.results == {result: 1, other: 0}
+    assert ('a person' if waits else 'while front.blocked is on') in bench.supervisor.standing
+    bench.distance = 2.0
+    assert bench.run(1).moving != waits
+
+
+@pytest.mark.parametrize(('lag', 'is_slow'), [(0.0, False), (0.3, True)])
+def test_the_topic_that_sets_the_pace_is_named(start, lag, is_slow):
+    bench = start()
+    bench.lag = lag
+    remark = bench.run(10).supervisor.pace.remark()
+    assert (remark or '').startswith('scan sets the pace: a step takes 0.3') == is_slow

@@ -56,14 +56,16 @@ class McapScan:
 
 def _records(stream: BinaryIO, is_in_chunk: bool) -> Iterator[tuple[int, bytes]]:
     """Each whole record, also from within chunks. A power failure may leave zeros at the end."""
-    while len(head := stream.read(_RECORD.size)) == _RECORD.size:
+    head = stream.read(_RECORD.size)
+    while len(head) == _RECORD.size:
         kind, size = _RECORD.unpack(head)
         if not kind or size > _LARGEST_RECORD:
             return
-        body = stream.read(size)
+        body, head = stream.read(size), stream.read(_RECORD.size)
+        is_whole = len(body) == size and head[:1] != b'\0'  # The zeros may begin within it.
         if kind == _CHUNK and not is_in_chunk:
             yield from _records(io.BytesIO(_unpacked(body)), is_in_chunk=True)
-        elif len(body) == size and kind <= _LAST_KIND:
+        elif is_whole and kind <= _LAST_KIND:
             yield kind, body
         if kind == _FOOTER:
             return

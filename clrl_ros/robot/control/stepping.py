@@ -11,6 +11,7 @@ class Stepping:
     def __init__(self, period: float, timeout: float) -> None:
         self._period, self._timeout = period, timeout
         self._called_at = self._answered_at = self._clock_at_call = -math.inf
+        self._clock = self._moved_at = -math.inf
         self.is_under_way = False
 
     def called(self, now: float, steady: float) -> None:
@@ -20,6 +21,12 @@ class Stepping:
     def answered(self, steady: float) -> None:
         """Note that the call has ended."""
         self.is_under_way, self._answered_at = False, steady
+
+    def is_stalled(self, now: float, steady: float, is_paused: bool) -> bool:
+        """Follow the clock; return whether it has long stood still while it was meant to run."""
+        if is_paused or now != self._clock:
+            self._clock, self._moved_at = now, steady
+        return steady - self._moved_at > self._period + self._timeout
 
     def may_call(self, now: float, steady: float, is_due: bool, is_idle: bool) -> bool:
         """Whether the last call's messages are in. An idle robot runs no faster than real time."""

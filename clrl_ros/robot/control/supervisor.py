@@ -199,8 +199,12 @@ class Supervisor:
         for topic in [t for t, until in self._yielded.items() if self._port.steady() >= until]:
             del self._yielded[topic]
             self._sent = None  # The other's last command must not stay in force.
+        is_paused = not (self.active and self._robot.step) or self._question is not None
+        is_stalled = self._stepping.is_stalled(
+            now, self._port.steady(), is_paused or self.awaits_reset
+        )
         if self.active:
-            if problem := self._problem():
+            if problem := self._problem(is_stalled):
                 self._interrupt(problem)
             elif self.awaits_reset:
                 self._await_reset()
@@ -210,13 +214,15 @@ class Supervisor:
                 self._observe()
         self._send()
 
-    def _problem(self) -> str | None:
+    def _problem(self, is_stalled: bool) -> str | None:
         if self._holds:
             return '; '.join(self._holds.values())
         if self._yielded:
             return f'another publisher commands {listed(self._yielded)}; yielding to it'
         if self.awaits_reset:
             return None
+        if is_stalled:
+            return 'the step service does not advance /clock; for a real robot, remove `step`'
         if silence := self._timeouts.silence(self.timer()):
             return silence
         if self._task.action is None and self._task.awaited():
@@ -250,7 +256,8 @@ class Supervisor:
         if outcome.ended:
             self.reset = self._robot.episode.resets[outcome.result]
             self.awaits_reset = self.reset != 'none'
-            self._restart('the episode is over')
+            stuck = f'no episode can start while {listed(self._task.endings())} is on'
+            self._restart(stuck if applied is None else 'the episode is over')
             self.needs_attention = applied is None
         elif not outcome.can_act:
             self._halt('guards forbid every action')
