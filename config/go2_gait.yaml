@@ -20,7 +20,7 @@ features:
   low: {topic: odom, field: pose.pose.position.z, below: 0.15, hidden: true}
 
 # A swing lifts the foot by 12 cm, and puts it down 9 cm ahead of the hip. A push takes it along
-# the ground to 9 cm behind. The controller needs `allow_partial_joints_goal`.
+# the ground to 9 cm behind. Both take 0.16 s, so that a late command still ends within its step.
 actions:
   FL=swing: &leg
     topic: joint_trajectory_controller/joint_trajectory
@@ -29,19 +29,19 @@ actions:
     message:
       joint_names: [FL_thigh_joint, FL_calf_joint]
       points: &swing
-        - {positions: [1.272, -2.111], time_from_start: {nanosec: 50000000}}
-        - {positions: [1.160, -2.321], time_from_start: {nanosec: 100000000}}
-        - {positions: [0.840, -2.111], time_from_start: {nanosec: 150000000}}
-        - {positions: [0.476, -1.555], time_from_start: {nanosec: 200000000}}
+        - {positions: [1.272, -2.111], time_from_start: {nanosec: 40000000}}
+        - {positions: [1.160, -2.321], time_from_start: {nanosec: 80000000}}
+        - {positions: [0.840, -2.111], time_from_start: {nanosec: 120000000}}
+        - {positions: [0.476, -1.555], time_from_start: {nanosec: 160000000}}
   FL=push:
     <<: *leg
     message:
       joint_names: [FL_thigh_joint, FL_calf_joint]
       points: &push
-        - {positions: [0.657, -1.622], time_from_start: {nanosec: 50000000}}
-        - {positions: [0.822, -1.644], time_from_start: {nanosec: 100000000}}
-        - {positions: [0.965, -1.622], time_from_start: {nanosec: 150000000}}
-        - {positions: [1.078, -1.555], time_from_start: {nanosec: 200000000}}
+        - {positions: [0.657, -1.622], time_from_start: {nanosec: 40000000}}
+        - {positions: [0.822, -1.644], time_from_start: {nanosec: 80000000}}
+        - {positions: [0.965, -1.622], time_from_start: {nanosec: 120000000}}
+        - {positions: [1.078, -1.555], time_from_start: {nanosec: 160000000}}
   FR=swing: {<<: *leg, message: {joint_names: [FR_thigh_joint, FR_calf_joint], points: *swing}}
   FR=push: {<<: *leg, message: {joint_names: [FR_thigh_joint, FR_calf_joint], points: *push}}
   RL=swing: {<<: *leg, message: {joint_names: [RL_thigh_joint, RL_calf_joint], points: *swing}}
