@@ -27,8 +27,8 @@ actions:
     message: {twist: {linear: {x: 0.2}}}
   left: {topic: cmd_vel, message: {twist: {linear: {x: 0.2}, angular: {z: 1.0}}}}
   right: {topic: cmd_vel, message: {twist: {linear: {x: 0.2}, angular: {z: -1.0}}}}
-  spin_left: {topic: cmd_vel, message: {twist: {angular: {z: 1.5}}}}
-  spin_right: {topic: cmd_vel, message: {twist: {angular: {z: -1.5}}}}
+  # With two ways to spin, a robot that is blocked may rock between them.
+  spin: {topic: cmd_vel, message: {twist: {angular: {z: 1.5}}}}
 
 stop:
   - {topic: cmd_vel, message: {}}

@@ -28,6 +28,9 @@ def write_quadruped(folder):
         thigh, calf = f'{leg}_thigh', f'{leg}_calf'
         parts += [_link(thigh, 1, 0.005, ball), _joint('trunk', thigh, f'{0.19 * x} {0.14 * y} 0')]
         parts += [_link(calf, 0.2, 0.002, ball, -0.213), _joint(thigh, calf, '0 0 -0.213')]
+    dummy = ' '.join(f'i{axes}="1e-6"' for axes in ['xx', 'yy', 'zz', 'xy', 'xz', 'yz'])
+    parts.append(f"""<link name="base"><inertial><mass value="0.001"/><inertia {dummy}/></inertial>
+      </link><joint name="root" type="fixed"><parent link="base"/><child link="trunk"/></joint>""")
     path = folder / 'quadruped.urdf'
     path.write_text(f'<robot name="quadruped">{"".join(parts)}</robot>')
     return {'urdf': str(path), 'stance': '*_thigh_joint=0.82 *_calf_joint=-1.64'}

@@ -58,7 +58,14 @@ class TextCurve:
 class LiveView:
     """Call `update` every `period`. Another thread draws, so a slow terminal delays no node."""
 
-    def __init__(self, title: str, steps: int, render_world: Callable[[], str]) -> None:
+    def __init__(
+        self,
+        title: str,
+        steps: int,
+        render_world: Callable[[], str],
+        status: Callable[[], str] = str,
+    ) -> None:
+        self._status = status
         self._title, self._total, self._render_world = title, steps, render_world
         self._console = Console()
         self.is_live = self._console.is_terminal and not self._console.is_dumb_terminal
@@ -95,12 +102,15 @@ class LiveView:
             print(self._progress(), flush=True)
             return
         top = Table.grid(padding=(0, 1))
-        curve = Panel.fit(Text(str(self._curve)), title='reward a step, while learning')
+        curve = Panel.fit(
+            Text(str(self._curve), no_wrap=True), title='reward a step, while learning'
+        )
         world = self._render_world()
         top.add_row(*([Panel.fit(Text(world))] if world else []), curve)
         self._picture = Group(
             Text(self._title, 'bold'),
             top,
+            *([Text(status)] if (status := self._status()) else []),
             ProgressBar(self._total or None, self._steps),
             Text(f'\n{self._progress()}\n'),
             _relevance_bars(learner.relevance_table() if learner else {}),

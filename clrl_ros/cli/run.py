@@ -72,7 +72,9 @@ def _run(
         learning=not args.frozen,
         **of_learner,
     )
-    view = LiveView(f'{scene.task.name} with {of_learner["algorithm"]}', steps, scene.render)
+    view = LiveView(
+        f'{scene.task.name} with {of_learner["algorithm"]}', steps, scene.render, scene.status
+    )
     arguments = ['--ros-args', '-r', f'__ns:=/{args.namespace.strip("/")}']
     arguments += ['--log-level', 'warn'] * view.is_live
     # The view ends last, since a terminal that is stuck must not hold up the robot's stop.

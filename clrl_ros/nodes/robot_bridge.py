@@ -118,7 +118,7 @@ class RobotBridge(NodeWithCleanup, LifecycleNode):
     def _stop_for_good(self) -> None:
         """Leave the stop as the last command, whatever ends the process."""
         if self._supervisor.is_sending:
-            self._commands.stop_for_good()
+            self._commands.stop_for_good(self._authority.beat)
 
     def _listen(self) -> None:
         robot = self.robot

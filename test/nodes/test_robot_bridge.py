@@ -7,10 +7,11 @@ from math import nan
 import pytest
 from bridge_rig import Rig
 from builtin_interfaces.msg import Time
-from geometry_msgs.msg import Twist, TwistStamped
+from geometry_msgs.msg import PoseStamped, Twist, TwistStamped
+from nav_msgs.msg import Odometry
 from robot_files import BLOCKED, FLOAT, TWIST
 from rosgraph_msgs.msg import Clock
-from sensor_msgs.msg import JointState
+from sensor_msgs.msg import Image, JointState
 from std_msgs.msg import Bool, Float64, Int16MultiArray
 from std_srvs.srv import Trigger
 
@@ -207,3 +208,22 @@ def test_a_mistake_in_the_file_ends_the_bridge_before_any_command(ros):
         "guards[0].forbid[0]: unknown action 'forwad'; expected one of: forward"
         in rig.bridge.output
     )
+
+
+def test_a_goal_that_is_sent_once_and_a_camera_give_readings_and_a_bad_image_a_stop(ros):
+    goal = {'topic': 'goal_pose', 'type': 'geometry_msgs/PoseStamped', 'relative': 'distance'}
+    ball = {'topic': 'image', 'type': 'sensor_msgs/Image', 'blob': 'x', 'color': 'red'}
+    sections = {'odometry': 'odom', 'sensors': {'goal_pose': {'latched': True}}}
+    rig = Rig(ros, features={'goal': goal, 'ball': ball}, **sections)
+    odometry, target = Odometry(child_frame_id='base_link'), PoseStamped()
+    odometry.header.frame_id = target.header.frame_id = 'odom'
+    odometry.pose.pose.position.x, target.pose.position.x = 1.0, 4.0
+    image = Image(height=1, width=2, step=6, encoding='bgr8', data=[9, 9, 9, 0, 0, 200])
+    wheels, camera = ros.publisher('odom', Odometry), ros.publisher('image', Image)
+    ros.node.create_timer(0.03, lambda: wheels.publish(odometry) or camera.publish(image))
+    rviz = ros.publisher('goal_pose', PoseStamped, subscribers=2)
+    rig.stands('goal_pose is stale: no message yet')
+    rviz.publish(target)
+    assert rig.drive()[-1]['readings'] == 'goal=3.0 ball=0.5'
+    image.encoding = '8UC3'
+    rig.stands("image: unknown encoding '8UC3'")

@@ -63,11 +63,15 @@ class Authority:
         )
         return '; '.join(filter(None, faults)) or None
 
+    def beat(self) -> None:
+        """Show the watchdogs and other bridges that this one runs."""
+        self._heartbeats.beat(self._topics_in_use())
+
     def check(self) -> None:
         """Beat, and look at the others."""
         hold, roster, now = self._supervisor.hold, self._heartbeats.roster, time.monotonic()
-        topics = (self._observations, *self._actuators * self._supervisor.is_sending)
-        self._heartbeats.beat(topics)
+        topics = self._topics_in_use()
+        self.beat()
         roster.expire(now)
         rivals = [
             f'two bridges: {beat.node} also uses {min(set(beat.topics) & set(topics))}; end one'
@@ -87,6 +91,9 @@ class Authority:
         if has_ended and now - self._watchdog_started > _RESTART_AFTER:
             self._watchdog.end()
             self._start_watchdog()
+
+    def _topics_in_use(self) -> tuple[str, ...]:
+        return (self._observations, *self._actuators * self._supervisor.is_sending)
 
     def _count_learners(self) -> int:
         now = time.monotonic()

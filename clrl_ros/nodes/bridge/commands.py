@@ -16,7 +16,7 @@ from clrl_ros.robot.message_types import build_message, installed_class
 from clrl_ros.robot.trajectory import JOINT_STATE, JointPositions
 
 _LAST_STOPS, _LAST_STOP_GAP = 3, 0.02  # for subscribers that acknowledge nothing
-_ACKNOWLEDGEMENT = Duration(seconds=0.5)
+_WAITS, _WAIT = 5, Duration(seconds=0.1)  # for an acknowledgement
 
 
 class CommandPublishers:
@@ -59,14 +59,17 @@ class CommandPublishers:
         """Publish the commands of the stop that may be repeated."""
         self.send(tuple(command for command in self.stop if command.repeat))
 
-    def stop_for_good(self) -> None:
+    def stop_for_good(self, meanwhile: Callable[[], None] = lambda: None) -> None:
         """Publish the stop, and see that it arrives before the process ends."""
         self.send(self.stop)
         for _ in range(_LAST_STOPS - 1):
             time.sleep(_LAST_STOP_GAP)
             self.repeat_stop()
         for publisher in self.publishers.values():
-            publisher.wait_for_all_acked(_ACKNOWLEDGEMENT)
+            for _ in range(_WAITS):
+                meanwhile()
+                if publisher.wait_for_all_acked(_WAIT):
+                    break
 
     def cannot_hold(self, timeouts: dict[str, float]) -> str | None:
         """Name the joints whose positions the stop needs and lacks, given each topic's time-out."""

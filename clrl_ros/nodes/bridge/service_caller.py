@@ -10,6 +10,7 @@ from clrl_ros.robot.file.episode import ServiceCall
 from clrl_ros.robot.message_types import build_message, installed_class
 
 _RETRY_AFTER = 1.0
+_DISCOVERY = 4.0  # s that it may take to find a service
 _GIVE_UP_AFTER = 60.0  # s; a homing run may be slow, and a lost response must not stall for ever
 _RESULT_OK = 1  # of simulation_interfaces/msg/Result
 
@@ -31,19 +32,17 @@ class ServiceCaller:
         self._on_end, self._complain = on_end, complain
         self._call: Any = None
         self._called_at = self._retry_at = 0.0
-        self._missing_since: float | None = None
+        self._made_at = time.monotonic()
 
     def is_ready(self) -> bool:
         """Whether a call may begin. Ask for as long as one is wanted."""
         now = time.monotonic()
         if not self._client.service_is_ready():
-            self._missing_since = self._missing_since or now
-            if now - self._missing_since > _RETRY_AFTER:
+            if now - self._made_at > _DISCOVERY and now >= self._retry_at:
                 self._complain(f'{self._name} is not there')
-                self._missing_since = now
+                self._retry_at = now + _RETRY_AFTER
             self._give_up()
             return False
-        self._missing_since = None
         if now - self._called_at > _GIVE_UP_AFTER:
             self._give_up()
         return self._call is None and now >= self._retry_at

@@ -3,7 +3,6 @@
 import os
 import select
 import termios
-import textwrap
 import tty
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
@@ -18,10 +17,9 @@ from clrl_ros.nodes.startup.child import Child
 from clrl_ros.nodes.startup.process import NodeWithCleanup, Process, request_exit, steady_timer
 
 _RESUME = b'r'
-_KEYS = 'space, or any key but r: emergency stop\nr: resume'
+_KEYS = 'space, or any key but r: emergency stop; r: resume'
 _POLL = 0.05
 _CHECK_PERIOD = 0.1
-_WIDTH = 40
 
 
 class RemoteControl(NodeWithCleanup):
@@ -45,7 +43,7 @@ class RemoteControl(NodeWithCleanup):
 
     def render(self) -> str:
         """The bridge's state, and the keys."""
-        return f'{self._state}\n\n{_KEYS}' if self._has_keys else self._state
+        return f'{self._state}\n{_KEYS}' if self._has_keys else self._state
 
     def _follow_child(self) -> None:
         if (code := self._child.poll()) is not None:
@@ -54,7 +52,7 @@ class RemoteControl(NodeWithCleanup):
     def _follow(self, report: DiagnosticArray) -> None:
         for status in report.status:
             if status.name == self._bridge:
-                self._state = textwrap.fill(status.message, _WIDTH)
+                self._state = status.message
 
     def _press(self, keys: bytes) -> None:
         if not keys.strip(_RESUME):

@@ -38,5 +38,9 @@ class RobotScene(Scene):
         process.add(self._control)
 
     def render(self) -> str:
+        """Nothing: the robot is there to be seen."""
+        return ''
+
+    def status(self) -> str:
         """Say what the bridge is doing."""
         return self._control.render()

@@ -52,6 +52,10 @@ class Scene:
         """Draw the present state as plain text."""
         return self._node.world.render()
 
+    def status(self) -> str:
+        """Say what the nodes are doing, if that is worth a line."""
+        return ''
+
 
 def find_scene(name: str) -> Scene:
     """The scene of a TASK on the command line."""

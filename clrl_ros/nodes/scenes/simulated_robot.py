@@ -14,6 +14,7 @@ from clrl_ros.nodes.startup.process import Process
 
 _NODES = {'hexapod_sim': 'HexapodSim', 'legged_sim': 'LeggedSim', 'rover_sim': 'RoverSim'}
 _HEXAPOD_STEPS, _HEXAPOD_EPISODES = 600, 5
+_MOST_EPISODES = 20
 
 
 class SimulatedRobotScene(Scene):
@@ -26,8 +27,12 @@ class SimulatedRobotScene(Scene):
 
     @property
     def evaluation_episodes(self) -> int:
-        """Few for the hexapod, whose episodes are slow."""
-        return _HEXAPOD_EPISODES if self._is_hexapod else super().evaluation_episodes
+        """Few, since a robot's episodes are slow."""
+        return (
+            _HEXAPOD_EPISODES
+            if self._is_hexapod
+            else min(super().evaluation_episodes, _MOST_EPISODES)
+        )
 
     @property
     def _is_hexapod(self) -> bool:
@@ -50,5 +55,9 @@ class SimulatedRobotScene(Scene):
         process.add(self._control)
 
     def render(self) -> str:
-        """Draw the robot, and say what the bridge is doing."""
-        return f'{self._simulator.simulation.render()}\n{self._control.render()}'
+        """Draw the robot."""
+        return str(self._simulator.simulation.render())
+
+    def status(self) -> str:
+        """Say what the bridge is doing."""
+        return self._control.render()

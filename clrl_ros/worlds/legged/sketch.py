@@ -7,7 +7,7 @@ from clrl_ros.worlds.simulated.sketch import cells_of
 
 _FOOT_PLACES = 5
 _HIP_RANGE = 0.4
-_COLUMNS, _ROWS = 36, 9
+_COLUMNS, _ROWS = 23, 8
 
 
 def hexapod_legs(physics: Physics, has_fallen: bool) -> str:

@@ -18,6 +18,7 @@ from clrl_ros.worlds.legged.settings import UrdfSettings
 _GO2_STANCE = '*_thigh_joint=0.822 *_calf_joint=-1.644'  # The feet are 0.29 m below the hips.
 _TIMESTEP = 0.004  # s
 _ROTOR_INERTIA = 2e-4  # kg m^2 for each N m/rad of stiffness: a stronger servo has a heavier rotor
+_LEAST_INERTIA = 1e-9  # kg m^2
 _UNUSED = ('visual', 'gazebo', 'transmission', 'ros2_control')
 
 
@@ -54,11 +55,22 @@ def _collision_model(path: Path) -> str:
         parent[:] = [item for item in parent if item.tag not in _UNUSED]
     for mesh in robot.iter('mesh'):
         mesh.set('filename', str(_mesh_file(mesh.get('filename', ''), path)))
+    for inertia in robot.iter('inertia'):
+        _make_possible(inertia)
     options = {'strippath': 'false', 'fusestatic': 'true', 'balanceinertia': 'true'}
     for own in robot.findall('mujoco'):
         robot.remove(own)
     ElementTree.SubElement(ElementTree.SubElement(robot, 'mujoco'), 'compiler', options)
     return ElementTree.tostring(robot, 'unicode')
+
+
+def _make_possible(inertia: ElementTree.Element) -> None:
+    """Makers give dummy links an inertia that no body can have, which MuJoCo refuses."""
+    names = [[f'i{min(a, b)}{max(a, b)}' for b in 'xyz'] for a in 'xyz']
+    matrix = np.array([[float(inertia.get(name, 0)) for name in row] for row in names])
+    if np.linalg.eigvalsh(matrix)[0] < _LEAST_INERTIA / 2:
+        possible = np.diag(np.maximum(matrix.diagonal(), _LEAST_INERTIA))
+        inertia.attrib.update(zip(sum(names, []), map(str, possible.ravel().tolist())))
 
 
 def _mesh_file(name: str, urdf: Path) -> Path:

@@ -80,7 +80,7 @@ class RoverSimulation(RobotSimulator):
         things = self.balls.marks() if self.has_balls else [('G', self.goal)]
         robot = 'X' if self.is_touching else _ARROWS[round(self.yaw / math.tau * 8) % 8]
         pillars = (('O', pillar) for pillar in self.room.pillars)
-        return from_above([*pillars, *things, (robot, self.position)], HALF_WIDTH, 15)
+        return from_above([*pillars, *things, (robot, self.position)], HALF_WIDTH, 12)
 
     def figures(self) -> dict[str, int]:
         """The `crashes` since it was made."""
