@@ -84,7 +84,8 @@ def find_task(name: str, folder: Path = Path()) -> Task:
         return Task(name)
     file = read_yaml(folder / Path(name).expanduser(), {'type': 'object'})
     if 'features' in file.data:
-        raise file.error((), 'a robot file needs `clrl train --bag DIR`, or a robot and `clrl run`')
+        uses = '`clrl train --bag DIR`, a simulated task and `--robot`, or a robot and `clrl run`'
+        raise file.error((), f'a robot file needs {uses}')
     file.validate({'required': ['task'], 'properties': {'task': {'type': 'string'}}})
     name = file.data.pop('task')
     with file.at('task'):

@@ -4,7 +4,6 @@ import json
 import math
 import sys
 import time
-from dataclasses import dataclass
 from typing import Any
 
 from clrl_ros.errors import InputError, listed
@@ -13,23 +12,15 @@ from clrl_ros.nodes.bridge.commands import CommandPublishers
 from clrl_ros.nodes.bridge.heartbeats import Heartbeats
 from clrl_ros.nodes.startup.parameters import declare_settings, refuse_unknown_parameters
 from clrl_ros.nodes.startup.process import NodeWithCleanup, run_node, steady_timer
+from clrl_ros.nodes.startup.settings import WatchdogSettings
 from clrl_ros.nodes.topics.diagnostics import ERROR, OK, WARN, Diagnostics, State
 from clrl_ros.robot.control.heartbeat import BEAT_PERIOD, DEAD_AFTER
 from clrl_ros.robot.file.commands import Command, Commands
 from clrl_ros.robot.file.robot_file import load_robot
 from clrl_ros.robot.message_types import installed_fields
-from clrl_ros.settings import Settings, setting
 
 _STOPPING = 1.0  # s for which the stop is repeated; then the topics are left to a person
 _CHECK_PERIOD = 0.025
-
-
-@dataclass(frozen=True)
-class WatchdogSettings(Settings):
-    """The node's parameters."""
-
-    robot: str = setting('', 'The path of the robot file whose stop to send.')
-    stop: str = setting('', 'In place of a file: the stop as JSON, as a bridge passes it on.')
 
 
 class RobotWatchdog(NodeWithCleanup):

@@ -150,10 +150,14 @@ def plain_data(value: Any) -> Any:
     return list(map(plain_data, value)) if isinstance(value, list) else value
 
 
+def seconds_in(time: Any) -> float:
+    """A `Time` message in seconds; 0 for anything else."""
+    return getattr(time, 'sec', 0) + getattr(time, 'nanosec', 0) * 1e-9
+
+
 def stamp_of(message: Any) -> float | None:
     """When a message says that it was taken, in seconds; None if it does not say."""
-    stamp = getattr(getattr(message, 'header', None), 'stamp', None)
-    return getattr(stamp, 'sec', 0) + getattr(stamp, 'nanosec', 0) * 1e-9 or None
+    return seconds_in(getattr(getattr(message, 'header', None), 'stamp', None)) or None
 
 
 def frame_of(message: Any) -> str:

@@ -1,5 +1,6 @@
 """The interface of every simulated task."""
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from typing import Any, ClassVar
@@ -28,6 +29,8 @@ class World(ABC):
     """False if it may be a real robot, which takes no step that a user has not asked for."""
     training_steps = 10_000
     evaluation_episodes = 100
+    longest_play: float = math.inf
+    """The steps after which `play` gives up an episode that does not end."""
     schema: Schema
 
     def __init__(self, settings: Any, seed: int) -> None:
@@ -63,7 +66,7 @@ class World(ABC):
         """Run one episode; return its steps, its return and its last outcome."""
         start_episode(policy)
         outcome, steps, total = self.reset(), 0, 0.0
-        while not outcome.ended:
+        while not outcome.ended and steps < self.longest_play:
             outcome = self.step(policy(outcome.features, outcome.legal))
             steps, total = steps + 1, total + outcome.reward
         return steps, total, outcome

@@ -4,11 +4,14 @@ import os
 import re
 import sys
 
+import pytest
 from diagnostic_msgs.msg import DiagnosticArray
 from harness import PATIENCE
+from sensor_msgs.msg import LaserScan
 from wire import assert_same_as_without_ros
 
 from clrl_ros import load_learner
+from clrl_ros.cli.main import main
 
 RUN = [sys.executable, '-m', 'clrl_ros.cli', 'run']
 
@@ -35,6 +38,21 @@ def test_in_a_terminal_it_draws_and_others_see_its_topics_until_ctrl_c(ros):
     assert re.search(r'(\. |R )(\S ){8}', run.output) and 'reward a step' in run.output
     assert run.stop() == 0, run.output
     assert load_learner(ros.folder / 'c.npz').steps >= 5
+
+
+def test_a_simulated_robot_is_drawn_while_it_learns_below_sim(ros):
+    scans = ros.listen('sim/scan', LaserScan)
+    terminal = os.environ | {'FORCE_COLOR': '1', 'TERM': 'xterm', 'PYTHONUTF8': '1'}
+    run = ros.run(*RUN, 'rover_goal', '--checkpoint', 'c.npz', env=terminal)
+    ros.wait_until(lambda: len(scans) > 60 and ' G ' in run.output)
+    assert run.stop() == 0, run.output
+    assert load_learner(ros.folder / 'c.npz').steps >= 20
+
+
+def test_the_help_lists_the_flags_of_a_robot_file(capsys):
+    with pytest.raises(SystemExit):
+        main(['run', 'my_robot.yaml', '--help'])
+    assert {'--autostart', '--use-sim-time'} <= set(capsys.readouterr().out.split())
 
 
 def test_an_untrained_policy_is_not_run_frozen(ros):

@@ -147,3 +147,19 @@ def test_a_slow_lidar_is_named_as_what_sets_the_pace(tmp_path, bag):
     with open_recording(bag.write(tmp_path), write_robot(tmp_path)) as recording:
         assert len(list(recording.transitions(recording.schema))) == 24
         assert recording.remarks()[0].startswith('scan sets the pace: a step takes 0.4 s, not 0.2')
+
+
+def test_a_goal_is_followed_through_the_recorded_tf(tmp_path, bag):
+    for tick in range(21):
+        time = 100 + tick * 0.05
+        moved = bag.half_turn(time, 'odom', 'base_link')
+        moved.transforms[0].transform.translation.x = -0.01 * tick
+        bag.add('/tf', time, moved)
+        bag.add('/cmd_vel', time + 0.001, bag.twist(**FORWARD))
+    header, point = bag.header(1), bag.make('geometry_msgs/msg/Point', x=-2.0, y=0.0, z=0.0)
+    header.frame_id = 'odom'
+    bag.add('/goal', 99, bag.make('geometry_msgs/msg/PointStamped', header=header, point=point))
+    ahead = {'topic': 'goal', 'type': 'geometry_msgs/PointStamped', 'relative': 'x'}
+    sections = {'reward': [{**ahead, 'use': 'change'}], 'sensors': {'goal': {'latched': True}}}
+    steps, _ = read(bag.write(tmp_path), write_robot(tmp_path, features={'x': ahead}, **sections))
+    assert [reward for _, _, reward, _ in steps] == pytest.approx([-0.04] * 5)

@@ -58,17 +58,20 @@ def test_guards_keep_a_reckless_driver_from_crashing(tmp_path, has_guards):
 
 def test_the_camera_shows_a_ball_at_its_bearing():
     world = make_world('rover_ball')
-    world.reset()
     rover = world.simulation
-    rover.balls.advance = lambda *_: None
     for side, label in [(0.35, 'left'), (0, 'ahead'), (-0.35, 'right'), (0.7, 'unseen')]:
+        world.reset()
         heading = rover.yaw + side * FIELD_OF_VIEW
-        rover.balls.positions[:] = -9
-        rover.balls.positions[1] = 1.5 * np.array([math.cos(heading), math.sin(heading)])
+        rover.balls.positions[:] = -np.array([math.cos(rover.yaw), math.sin(rover.yaw)])
+        rover.balls.positions[1] = 1.2 * np.array([math.cos(heading), math.sin(heading)])
         rover.yaw -= 0.27  # By which the spin turns it before the last picture.
-        rover._wanted[:] = rover._velocity[:] = 0
         active = world.schema.active(world.step(world.schema.action_index['spin']).features)
         assert active == ['stage=1', 'red.x=unseen', f'green.x={label}', 'blue.x=unseen']
+
+
+def test_a_task_that_never_ends_can_be_evaluated():
+    world = make_world('rover_goal', robot=str(config_file('turtlebot3.yaml')))
+    assert world.evaluate(world.references()['random'], 1)['mean_steps'] == 1000
 
 
 def test_the_file_of_the_real_turtlebot_drives_the_rover(tmp_path):

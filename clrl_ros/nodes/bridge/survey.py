@@ -13,6 +13,7 @@ from clrl_ros.nodes.bridge.topics import (
     type_faults,
 )
 from clrl_ros.nodes.startup.process import steady_timer
+from clrl_ros.robot.message_types import seconds_in
 from clrl_ros.robot.sensing.stamps import LIVE_REMEDY
 from clrl_ros.robot.sensing.survey import Survey
 
@@ -38,7 +39,8 @@ class SurveyNode(Node):
         self._survey.check_stamp(topic, message, self._simulated_time or time.time(), LIVE_REMEDY)
 
     def _follow_clock(self, message: Clock) -> None:
-        self._simulated_time = message.clock.sec + message.clock.nanosec * 1e-9
+        self._simulated_time = seconds_in(message.clock)
+        self._survey.remarks = ['/clock is published, so start the bridge with use_sim_time']
 
     def _check(self) -> None:
         senses = self._survey.senses

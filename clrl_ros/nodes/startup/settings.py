@@ -59,3 +59,11 @@ class StartSettings(Settings):
     autostart: bool = setting(False, _AUTOSTART)
     use_sim_time: bool = setting(False, "Time the steps by /clock, a simulator's clock.")
     lock_step: bool = setting(True, _LOCK_STEP)
+
+
+@dataclass(frozen=True)
+class WatchdogSettings(Settings):
+    """The parameters of `robot_watchdog`."""
+
+    robot: str = setting('', 'The path of the robot file whose stop to send.')
+    stop: str = setting('', 'In place of a file: the stop as JSON, as a bridge passes it on.')

@@ -25,7 +25,8 @@ _ONE_SHOT = 1.5  # periods for which a command that is not repeated is taken to 
 class Demonstration:
     """A drive as transitions. `skipped` gives the seconds that made none, by cause.
 
-    Steps end as the bridge ends them, and also where the command changes.
+    Steps end as the bridge ends them, and also where the command changes. Time-outs run on the
+    robot's clock, so a simulator may have paused or run at any speed.
     """
 
     def __init__(self, robot: Robot, bag: Bag) -> None:
@@ -53,28 +54,28 @@ class Demonstration:
     def __iter__(self) -> Iterator[Transition]:
         task, before, cause = self._task, 0.0, None
         frames = task.frames if self._robot.needs_tf else None
-        for topic, message, now, time in play(self._bag, self._topics, frames):
+        for topic, message, now, _ in play(self._bag, self._topics, frames):
             if cause:
-                self._skip(cause, time - before)
+                self._skip(cause, max(now - before, 0.0))
             # The bridge has a timer, which would have ended these steps between two messages.
             while task.action is not None and not task.awaited() and self.pace.due < now:
-                if self._problem(due := self.pace.due, time - (now - due)):
+                if self._problem(self.pace.due):
                     break
-                yield self._end_step(due)
-            if self._timeouts.jump(now, time):
+                yield self._end_step(self.pace.due)
+            if self._timeouts.jump(now, now):
                 task.restart(-math.inf)
-            self._take(topic, message, now, time)
-            if task.action is not None and self._is_whole(now, time):
+            self._take(topic, message, now)
+            if task.action is not None and self._is_whole(now):
                 yield self._end_step(now)
-            before, cause = time, None if task.action is not None else self._begin(now, time)
+            before, cause = now, None if task.action is not None else self._begin(now)
 
-    def _take(self, topic: str, message: Any, now: float, time: float) -> None:
+    def _take(self, topic: str, message: Any, now: float) -> None:
         task, robot = self._task, self._robot
         if topic == robot.emergency_stop:
             self._emergency = bool(message.data)
         task.follow_transforms(now)
         if task.receive(topic, message, now):
-            self._timeouts.heard(topic, time)
+            self._timeouts.heard(topic, now)
         if topic in self._repeats:
             repeats = self._repeats[topic]
             self._command = self._matcher.match(topic, message)
@@ -93,19 +94,19 @@ class Demonstration:
         elif self._changed_at is None:
             self._changed_at = now
 
-    def _problem(self, now: float, time: float) -> str | None:
+    def _problem(self, now: float) -> str | None:
         if self._emergency:
             return 'emergency stop'
-        if silence := self._timeouts.silence(time):
+        if silence := self._timeouts.silence(now):
             return silence
         if names := self._task.unknown():
             return f'unknown: {listed(names)}'
         return 'no command' if now > self._command_until else None
 
-    def _is_whole(self, now: float, time: float) -> bool:
+    def _is_whole(self, now: float) -> bool:
         """Whether the step under way has ended. One that cannot end well is dropped."""
         awaited = self._task.awaited()
-        if problem := self._problem(now, time):
+        if problem := self._problem(now):
             self._drop(problem, now)
         elif self._changed_at is None:
             return self.pace.is_over(now, awaited)
@@ -143,9 +144,9 @@ class Demonstration:
             self._task.apply(self._command, now)
             (self.pace.go_on if is_on_grid else self.pace.start)(now)
 
-    def _begin(self, now: float, time: float) -> str | None:
+    def _begin(self, now: float) -> str | None:
         """Begin a step from the latest readings, or say why not."""
-        if problem := self._problem(now, time):
+        if problem := self._problem(now):
             return problem
         if self._command is None or self._command == STOP:
             return 'standing' if self._command == STOP else 'commands unlike any action'

@@ -5,6 +5,7 @@ from itertools import takewhile
 from typing import Any, NamedTuple
 
 from clrl_ros.robot.bags.bag import Bag
+from clrl_ros.robot.message_types import seconds_in
 from clrl_ros.robot.sensing.frames import MOVING_TOPICS, STATIC_TOPICS, Frames
 
 CLOCK, TRANSFORMS = '/clock', '/tf'
@@ -33,15 +34,11 @@ def play(bag: Bag, topics: Collection[str], frames: Frames | None) -> Iterator[P
         early += takewhile(lambda record: record[2] < early[0][2] + _LOOK_AHEAD, later)
         for topic, message, _ in reversed([*bag.messages(static), *early]):
             frames.add(message, topic in static)
-    clock = next((_seconds(message) for _, message, _ in bag.messages([CLOCK])), None)
+    clock = next((seconds_in(message.clock) for _, message, _ in bag.messages([CLOCK])), None)
     for topic, message, time in bag.messages({*topics, *static, *moving, CLOCK}):
         if topic == CLOCK:
-            clock = _seconds(message)
+            clock = seconds_in(message.clock)
         elif frames and (topic in static or topic in moving):
             frames.add(message, topic in static)
             topic = topic if topic in topics else TRANSFORMS
         yield Played(topic, message, time if clock is None else clock, time)
-
-
-def _seconds(message: Any) -> float:
-    return float(message.clock.sec + message.clock.nanosec * 1e-9)

@@ -47,9 +47,8 @@ class Supervisor:
     def __init__(self, robot: Robot, port: Port) -> None:
         self._robot, self._port = robot, port
         self._task = RobotTask(robot)
-        self.timer = port.now if robot.step else port.steady
-        """The clock on which time-outs run."""
-        self._timeouts = Timeouts(self._task, port.now(), self.timer(), LIVE_REMEDY)
+        self._timer = port.now if robot.step else port.steady  # of time-outs
+        self._timeouts = Timeouts(self._task, port.now(), self._timer(), LIVE_REMEDY)
         self.pace = Pace(robot.period)
         self._stepping = Stepping(robot.period, robot.timeout)
         self.frames = self._task.frames
@@ -146,7 +145,7 @@ class Supervisor:
         """Take in a message from a sensor or a reward topic."""
         now = self._follow_clocks()
         if self._task.receive(topic, message, now):
-            self._timeouts.heard(topic, self.timer())
+            self._timeouts.heard(topic, self._timer())
         self._advance(now)
 
     def answer(self, action: int) -> None:
@@ -158,7 +157,7 @@ class Supervisor:
         now = self._port.now()
         (self.pace.start if self._task.action is None else self.pace.go_on)(now)
         self._question = self._sent = None
-        self._applied_at, self._rewards_by = self.timer(), math.inf
+        self._applied_at, self._rewards_by = self._timer(), math.inf
         self._task.apply(action, now)
         self.needs_attention = False
         self._send()
@@ -191,7 +190,7 @@ class Supervisor:
     def _follow_clocks(self) -> float:
         now = self._port.now()
         went_back = now < self._timeouts.now
-        if (jump := self._timeouts.jump(now, self.timer())) and self.active:
+        if (jump := self._timeouts.jump(now, self._timer())) and self.active:
             (self._restart if went_back else self._interrupt)(jump)
         return now
 
@@ -223,7 +222,7 @@ class Supervisor:
             return None
         if is_stalled:
             return 'the step service does not advance /clock; for a real robot, remove `step`'
-        if silence := self._timeouts.silence(self.timer()):
+        if silence := self._timeouts.silence(self._timer()):
             return silence
         if self._task.action is None and self._task.awaited():
             return None  # what is unknown now may just not have been read yet
@@ -263,7 +262,7 @@ class Supervisor:
             self._halt('guards forbid every action')
             self.needs_attention = True
         else:
-            asked_at = self.timer()
+            asked_at = self._timer()
             self._question, self._reason = outcome, 'waiting for the learner'
             last_heard = asked_at if applied is None else self._applied_at
             self._answer_by = max(last_heard + self._robot.timeout, asked_at + _SHORTEST_WAIT)
@@ -275,7 +274,7 @@ class Supervisor:
         self.needs_attention = reset == 'person'
 
     def _await_answer(self, question: Outcome) -> None:
-        if self.timer() < self._answer_by:
+        if self._timer() < self._answer_by:
             return
         if self._task.action is not None:
             self._interrupt('the learner is late')

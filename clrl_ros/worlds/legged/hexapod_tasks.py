@@ -85,7 +85,7 @@ class HexapodChase(HexapodWorld):
         self.reset()
         simulation, physics = self.simulation, self.simulation.physics
         balls, started = simulation.balls, simulation.time
-        allowed = (self.robot.episode.steps or np.inf) * self.robot.period
+        allowed = self.longest_play * self.robot.period
         while not balls.all_caught and simulation.time - started < allowed:
             x, y = balls.seen_from(physics.position[:2], physics.yaw)[balls.stage - 1]
             bearing = np.arctan2(y, x)

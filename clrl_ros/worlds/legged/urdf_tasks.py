@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from clrl_ros.errors import InputError
 from clrl_ros.protocol.transition import Bits, Sensed
 from clrl_ros.worlds.legged.settings import UrdfTaskSettings
 from clrl_ros.worlds.simulated.robot_world import RobotWorld
@@ -32,10 +31,8 @@ class UrdfGait(RobotWorld):
         return LeggedSimulation.from_urdf(random, self.settings)
 
     def _walk(self, policy: Policy) -> dict[str, float]:
-        if not (most_steps := self.robot.episode.steps):
-            raise InputError('to be evaluated, the robot file needs `steps` under episode')
         steps, total, last = self.play(policy)
-        speed = self.simulation.odometer / (most_steps * self.robot.period)
+        speed = self.simulation.odometer / (self.longest_play * self.robot.period)
         has_failed = last.result == 'failure'
         return {'mean_steps': steps, 'mean_return': total, 'speed': speed, 'failure': has_failed}
 

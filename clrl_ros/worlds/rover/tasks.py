@@ -57,8 +57,9 @@ class RoverGoal(RobotWorld):
             crowding = max(0, _WANTED_CLEARANCE - rover.room.clearance(place + 0.15 * ahead))
             return math.hypot(east, north) + 0.1 * abs(error) + 3 * crowding
 
-        allowed = range(len(self.schema.actions)) if legal is None else np.flatnonzero(legal)
-        return int(min(allowed, key=cost))
+        return min(
+            (a for a in range(len(self.schema.actions)) if legal is None or legal[a]), key=cost
+        )
 
 
 class RoverBall(RoverGoal):

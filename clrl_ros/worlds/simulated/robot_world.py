@@ -20,6 +20,7 @@ from clrl_ros.share import config_file
 from clrl_ros.worlds.simulated.simulator import TICK, RobotSimulator
 from clrl_ros.worlds.world import World
 
+_ENDLESS_PLAY = 1_000  # steps
 _TRIES = 20  # at a start from which an episode can begin
 
 
@@ -34,7 +35,7 @@ class RobotWorld(World):
         super().__init__(settings, seed)
         path = self.file_of(settings.robot)
         self.robot = robot = load_robot(path)
-        self.schema = robot.schema
+        self.schema, self.longest_play = robot.schema, robot.episode.steps or _ENDLESS_PLAY
         self._task = RobotTask(robot)
         self._starts = self.rng.spawn(1)[0]
         self.simulation: Any = self._make_simulator(self._starts)
