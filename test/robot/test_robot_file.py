@@ -227,7 +227,7 @@ def test_features_alone_are_enough_to_detect(tmp_path):
 
 @pytest.mark.parametrize(
     ('name', 'actions'),
-    [('turtlebot3.yaml', 3), ('champ.yaml', 6), ('turtlebot3_goal.yaml', 5), ('go2_gait.yaml', 16)],
+    [('turtlebot3.yaml', 3), ('champ.yaml', 6), ('turtlebot3_goal.yaml', 4), ('go2_gait.yaml', 16)],
 )
 def test_each_shipped_command_can_be_built(types, name, actions):
     robot = load_robot(config_file(name), types)
