@@ -13,7 +13,7 @@ from benchmarks.scorecard.rows import ROWS
 from clrl_ros import make_learner
 from clrl_ros.experiments.tasks import make_world
 from clrl_ros.experiments.training import interact
-from clrl_ros.learning.fitted.parts import action_parts
+from clrl_ros.learning.experience.parts import action_parts
 
 GOOD = 14.78
 WIRING = [3, 6, 0, 5, 7, 1, 2, 4]

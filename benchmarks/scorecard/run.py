@@ -72,7 +72,8 @@ def result_key(learner: str, row_name: str, settings: dict) -> str:
 def _code_of(learner: str) -> str:
     """The learner's own folder, and what all learners share."""
     home = Path(sys.modules[learner_type(learner).__module__].__file__).relative_to(PACKAGE)
-    own = PACKAGE.joinpath(*home.parts[:2]).rglob('*.py')
+    folders = [home.parts[1], *['experience'] * (learner == 'fitted_cl')]
+    own = [path for folder in folders for path in (PACKAGE / 'learning' / folder).rglob('*.py')]
     return code_digest([*own, *PACKAGE.glob('learning/*.py'), *PACKAGE.glob('protocol/*.py')])
 
 

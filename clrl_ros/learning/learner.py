@@ -142,6 +142,11 @@ class Learner(ABC):
         """Why the policy has stopped improving; empty while all is well."""
         return ''
 
+    @property
+    def is_showing_frozen_policy(self) -> bool:
+        """Whether `act` gives the frozen policy's own action, even when asked to explore."""
+        return False
+
     def refit_in_background(self) -> None:  # noqa: B027
         """Keep slow learning, if there is any, out of `learn`. Runs are then not repeatable."""
 

@@ -1,45 +1,62 @@
 """What a refit produces: action values, and a way to explore with them."""
 
 from abc import ABC, abstractmethod
-from typing import Any
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
+from clrl_ros.learning.experience.inputs import Inputs
+from clrl_ros.learning.experience.windows import Situation, Steps
 from clrl_ros.learning.explanation import View
-from clrl_ros.learning.fitted.memory import Memory
-from clrl_ros.learning.fitted.windows import Situation, Steps, Windows
-from clrl_ros.protocol.transition import Bits, Floats, Transition
+from clrl_ros.protocol.transition import Bits, Floats, Ints, Sensed, Transition
+
+
+class Question(NamedTuple):
+    """Something that rules may ask about, with its answer in each of some rows.
+
+    `labels` holds the conditions that spell each answer. A number has none, and gets thresholds.
+    """
+
+    name: str
+    answers: Sensed
+    labels: Sequence[Sequence[str]] = ()
+    is_context: bool = False
 
 
 class Estimate(ABC):
-    """Action values as a function of some *inputs*, which are read off a window."""
+    """Action values as a function of a row of `inputs`."""
 
-    memory: Memory
+    inputs: Inputs
 
-    @abstractmethod
-    def input_names(self) -> list[str]:
-        """The name of each input, which starts with its group."""
-
-    @abstractmethod
-    def inputs(self, windows: Windows) -> NDArray[Any]:
-        """A row of inputs for each window."""
+    @property
+    def used(self) -> Ints:
+        """The inputs that the values depend on."""
+        return np.arange(len(self.inputs.names))
 
     @abstractmethod
-    def values_of(self, inputs: NDArray[Any]) -> Floats:
+    def values_of(self, rows: Sensed) -> Floats:
         """A row of action values for each row of inputs."""
 
     def values(self, situation: Situation) -> Floats:
         """The action values of a live robot."""
-        return self.values_of(self.inputs(situation.windows()))[0]
+        return self.values_of(self.inputs.read(situation.windows()))[0]
 
     @abstractmethod
     def explain(self, situation: Situation, action: int) -> list[View]:
         """Views that add up to an action's value."""
 
     @abstractmethod
-    def rules(self, steps: Steps, degrees: dict[str, dict[str, float]]) -> list[View]:
-        """Rules that imitate the greedy policy on some experience."""
+    def questions(self, rows: Sensed) -> list[Question]:
+        """What the values depend on, for rules to be made of."""
+
+    @abstractmethod
+    def gains(self, known: Steps, steps: Steps, rng: np.random.Generator) -> Floats:
+        """The squared error that knowing the action saves in predicting each step.
+
+        There is a column for what is sensed next, and perhaps one for the reward. The predictions
+        rest on the `known` steps, which the estimate was fitted on.
+        """
 
 
 class Explorer(ABC):
@@ -48,21 +65,16 @@ class Explorer(ABC):
     estimate: Estimate
 
     @abstractmethod
-    def randomness(self, steps: int) -> float:
-        """The share of random actions beyond `epsilon`."""
+    def patience(self, age: int) -> float:
+        """The steps for which it is worth following before the next refit."""
 
     @abstractmethod
-    def scores(self, situation: Situation, legal: Bits | None) -> Floats:
+    def randomness(self, age: int) -> float:
+        """The share of random actions beyond `epsilon`, that many steps into the world's era."""
+
+    @abstractmethod
+    def scores(self, situation: Situation, legal: Bits | None, age: int) -> Floats:
         """How much each action is worth trying."""
 
-    def follow(
-        self, before: Situation, transition: Transition, steps: int, rng: np.random.Generator
-    ) -> tuple[bool, float]:
-        """Take note of a step. Return whether it was an event, and its error in standard errors."""
-        return False, 0.0
-
-    def resume(self, previous: 'Explorer') -> None:  # noqa: B027
-        """Take over what the previous explorer noted while this one was being fitted."""
-
-    def forget(self) -> None:  # noqa: B027
-        """Drop what it has noted, which would grow without bound while refits fail."""
+    def follow(self, before: Situation, transition: Transition) -> None:  # noqa: B027
+        """Take note of a step."""

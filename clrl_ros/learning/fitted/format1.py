@@ -5,21 +5,16 @@ from typing import Any
 import numpy as np
 
 from clrl_ros.learning.checkpoint import Arrays, from_json
-from clrl_ros.learning.fitted.experience import Experience
-from clrl_ros.learning.fitted.memory import Memory
+from clrl_ros.learning.experience.inputs import Inputs
+from clrl_ros.learning.experience.records import Experience
 from clrl_ros.learning.fitted.refit import Findings
-from clrl_ros.learning.fitted.schedule import RefitSchedule
 from clrl_ros.learning.fitted.state import LearnerState
-from clrl_ros.learning.fitted.stored import TYPES
-from clrl_ros.learning.fitted.views.derived import DerivedBits
-from clrl_ros.learning.fitted.views.estimate import ViewEstimate
-from clrl_ros.learning.fitted.views.exploration import Progress, ViewExplorer
-from clrl_ros.learning.fitted.views.model import Model
-from clrl_ros.learning.fitted.views.policy import ViewValues
-from clrl_ros.learning.fitted.views.reading import Lexicon
+from clrl_ros.learning.fitted.views.estimate import ViewEstimate, ViewValues
+from clrl_ros.learning.fitted.views.exploration import ViewExplorer
+from clrl_ros.learning.fitted.views.lexicon import Lexicon
 from clrl_ros.learning.fitted.views.regression import Spreads
 from clrl_ros.learning.fitted.views.tables import Grid, Table
-from clrl_ros.learning.fitted.views.variables import Variable
+from clrl_ros.learning.fitted.views.variables import Variable, steps_up
 from clrl_ros.protocol.schema import Schema
 
 _PROVEN = 3
@@ -27,41 +22,37 @@ _PROVEN = 3
 _RENAMED = {'before': 'features', 'after': 'next_features'}
 
 
-def from_format_1(arrays: Arrays, schema: Schema, gamma: float, steps: int) -> LearnerState:
+def from_format_1(arrays: Arrays, schema: Schema, steps: int) -> LearnerState:
     """The model that gave the frozen policy becomes the latest estimate."""
     prefix = 'tried' if from_json(arrays['trial'])['credit'] >= _PROVEN else 'model'
     data = from_json(arrays[f'{prefix}.structure'])
     lexicon = data['policy']['lexicon']
-    variables = {name: Variable(*item) for name, item in lexicon['variables'].items()}
+    variables = {
+        name: Variable(
+            name, group, bits, weights, steps_up(len(labels), offset), labels, kind, source
+        )
+        for name, group, _, bits, weights, offset, labels, kind, _, source in lexicon[
+            'variables'
+        ].values()
+    }
     names = 'keys', 'weights', 'doubts', 'confidences', 'means', 'scales'
     values = ViewValues(
         Lexicon(variables, lexicon['context'], lexicon['contexts'], lexicon['focus']),
         [_grid(*grid) for grid in data['policy']['grids']],
         *(arrays[f'{prefix}.{name}'] for name in names),
     )
-    model = Model(
-        values,
-        [Table(_grid(*grid), tuple(parts)) for grid, parts, _ in data['grown']],
-        data['priors'],
-        Spreads(*data['spreads']),
-        *(data[name] for name in ('changes', 'searched', 'exact', 'small')),
-    )
-    explorer = ViewExplorer.unplanned(ViewEstimate(Memory(), DerivedBits(schema), model), gamma)
-    explorer.progress = _same_in_format_2(Progress, arrays['exploration'])
+    grown = [Table(_grid(*grid), tuple(parts)) for grid, parts, _ in data['grown']]
+    start = data['priors'], Spreads(*data['spreads']), data['searched']
+    explorer = ViewExplorer.unplanned(ViewEstimate(Inputs(schema), values, grown, *start))
+    explorer.is_rewarded = not from_json(arrays['exploration'])['unrewarded']
     degrees = {
         label: {group: (degree, 0.0, 1.0) for group, degree in own.items()}
         for label, own in data['relevance'].items()
     }
-    findings = Findings(
-        degrees, fitted_at=steps if degrees else 0, changed_at=max(model.changes, default=0)
-    )
-    schedule = _same_in_format_2(RefitSchedule, arrays['schedule'])
-    return LearnerState(_experience(arrays['experience'], schema), explorer, findings, schedule)
-
-
-def _same_in_format_2(kind: type, array: Any) -> Any:
-    data = from_json(array)
-    return kind(*(data[key] for key in TYPES[kind][1].split()))
+    changes = tuple((step, 0) for step in data['changes'])
+    findings = Findings(degrees, changes=changes, fitted_at=steps if degrees else 0)
+    due = from_json(arrays['schedule'])['due']
+    return LearnerState(_experience(arrays['experience'], schema), explorer, findings, due)
 
 
 def _grid(guard: list[Any], variables: list[str]) -> Grid:

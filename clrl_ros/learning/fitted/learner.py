@@ -11,21 +11,26 @@ import numpy as np
 from clrl_ros import limits
 from clrl_ros.errors import InputError
 from clrl_ros.learning.checkpoint import Arrays, Checkpoint
+from clrl_ros.learning.experience.records import Experience, legal_in
+from clrl_ros.learning.experience.windows import Situation, Steps
 from clrl_ros.learning.explanation import Explanation, View
 from clrl_ros.learning.fitted.background import Background
 from clrl_ros.learning.fitted.estimate import Estimate
-from clrl_ros.learning.fitted.experience import legal_in
 from clrl_ros.learning.fitted.format1 import from_format_1
 from clrl_ros.learning.fitted.refit import RefitJob, RefitResult, refit
+from clrl_ros.learning.fitted.rules import rules
 from clrl_ros.learning.fitted.settings import FittedSettings
 from clrl_ros.learning.fitted.state import LearnerState
 from clrl_ros.learning.fitted.stored import from_arrays, to_arrays
-from clrl_ros.learning.fitted.windows import Situation, Steps
+from clrl_ros.learning.fitted.views.estimate import ViewEstimate
+from clrl_ros.learning.fitted.views.exploration import ViewExplorer
 from clrl_ros.learning.learner import Learner, greedy, greedy_at_random
 from clrl_ros.protocol.schema import Schema
 from clrl_ros.protocol.transition import Bits, Floats, Past, Sensed, Transition
 
 _LOGGER = logging.getLogger(__name__)
+WAITS = 20, 2_000
+"""The fewest and the most steps between refits."""
 _LONGEST_REFIT = 30.0  # s
 
 
@@ -39,7 +44,9 @@ class FittedCL(Learner):
 
     def __init__(self, schema: Schema, settings: FittedSettings, seed: int) -> None:
         super().__init__(schema, settings, seed)
-        self.state = LearnerState.untrained(schema, settings)
+        self.state = LearnerState(
+            Experience(schema), ViewExplorer.unplanned(ViewEstimate.untrained(schema))
+        )
         self._background: Background | None = None
         self._pending: Future[RefitResult] | None = None
         self._pending_since, self._failure = 0.0, ''
@@ -52,11 +59,15 @@ class FittedCL(Learner):
         return self._failure
 
     @property
+    def is_showing_frozen_policy(self) -> bool:
+        return self.state.trials.running is self._frozen
+
+    @property
     def _frozen(self) -> Estimate:
         return self.state.trials.best(self.state.explorer.estimate)
 
     def remembers(self) -> list[str]:
-        return self._frozen.memory.describe(self.schema)
+        return self._frozen.inputs.memory.describe(self.schema)
 
     def relevance_table(self) -> dict[str, dict[str, float]]:
         return {label: self._degrees(label) for label in self.state.findings.degrees}
@@ -73,7 +84,7 @@ class FittedCL(Learner):
         if not self.state.findings.fitted_at:
             return []
         steps = Steps.of(self.state.experience.records, self.schema)
-        return self._frozen.rules(steps, self.relevance_table())
+        return rules(self._frozen, steps)
 
     def refit_in_background(self) -> None:
         self._background = self._background or Background()
@@ -86,7 +97,7 @@ class FittedCL(Learner):
     def restore(self, checkpoint: Checkpoint) -> None:
         if checkpoint.format == 1:
             steps = operator.index(checkpoint.header['steps'])
-            state = from_format_1(checkpoint.arrays, self.schema, self.settings.gamma, steps)
+            state = from_format_1(checkpoint.arrays, self.schema, steps)
             checkpoint = Checkpoint(checkpoint.header, to_arrays(state))
         super().restore(checkpoint)
 
@@ -119,10 +130,11 @@ class FittedCL(Learner):
         state = self.state
         if state.trials.running:
             return greedy(state.trials.running.values(situation), legal)
-        if self.rng.random() < self.settings.epsilon + state.explorer.randomness(self.steps):
+        age = state.findings.age(self.steps)
+        if self.rng.random() < self.settings.epsilon + state.explorer.randomness(age):
             scores = np.zeros(len(self.schema.actions))
         else:
-            scores = state.explorer.scores(situation, legal)
+            scores = state.explorer.scores(situation, legal, age)
         return greedy_at_random(scores, legal, self.rng)
 
     def _learn(self, transition: Transition) -> None:
@@ -132,8 +144,7 @@ class FittedCL(Learner):
         state = self.state
         before = self._situation(transition.features, None)
         state.experience.add(self.steps, transition)
-        event, surprise = state.explorer.follow(before, transition, self.steps, self.rng)
-        state.schedule.note(self.steps, transition.reward, event, surprise)
+        state.explorer.follow(before, transition)
         as_told = False
         if state.trials.running:
             (legal,) = legal_in(state.experience.records[-1:], self.schema)
@@ -141,20 +152,19 @@ class FittedCL(Learner):
         state.trials.follow(
             transition, as_told, state.explorer.estimate, self.steps, self.settings.gamma
         )
-        if not self._pending and state.schedule.is_due(self.steps):
+        if not self._pending and self.steps >= state.refit_due:
             self._start_refit()
 
     def _start_refit(self) -> None:
         state = self.state
         records = state.experience.records
-        known = state.explorer.estimate, state.findings, state.schedule.alarm
-        job = RefitJob(self.schema, self.settings, self.seed, records, *known)
+        job = RefitJob(self.settings, self.seed, records, state.explorer.estimate, state.findings)
         if self._background:
             self._pending, self._pending_since = self._background.submit(job), time.monotonic()
         else:
             self._adopt(lambda: refit(job))
-        age = self.steps + 1 - state.findings.changed_at
-        state.schedule.postpone(self.steps, age, len(records))
+        wait = min(state.explorer.patience(state.findings.age(self.steps)), len(records) / 8)
+        state.refit_due = self.steps + int(np.clip(wait, *WAITS))
 
     def _adopt(self, outcome: Callable[[], RefitResult]) -> None:
         state = self.state
@@ -165,11 +175,9 @@ class FittedCL(Learner):
             _LOGGER.error('%s', self._failure)
             excess = len(state.experience.records) - self.settings.capacity_for(self.schema)
             state.experience.keep(np.zeros(max(excess, 0), bool))
-            state.explorer.forget()
             return
-        if result.findings.changed_at != state.findings.changed_at:
+        if result.findings.changes != state.findings.changes:
             state.trials.dethrone()
-        result.explorer.resume(state.explorer)
         state.explorer, state.findings, self._failure = result.explorer, result.findings, ''
         state.experience.keep(result.kept)
 

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from clrl_ros.learning.experience.windows import Steps
 from clrl_ros.learning.fitted.estimate import Estimate
-from clrl_ros.learning.fitted.windows import Steps
 from clrl_ros.protocol.names import group_of
 from clrl_ros.protocol.transition import Bits, Floats
 
@@ -38,9 +38,9 @@ class Foresight(NamedTuple):
         """Add some steps that an estimate was not fitted on, unless the matter is settled."""
         if self.beats_chance or len(unseen) < 2:
             return self
-        values = estimate.values_of(estimate.inputs(unseen.before))
+        values = estimate.values_of(estimate.inputs.read(unseen.before))
         taken = values[np.arange(len(unseen)), unseen.action]
-        ahead = estimate.values_of(estimate.inputs(unseen.after)).max(1) * ~unseen.terminated
+        ahead = estimate.values_of(estimate.inputs.read(unseen.after)).max(1) * ~unseen.terminated
         return Foresight(
             _added(self.rewards, taken - gamma * ahead, unseen.reward),
             _added(self.endings, taken, unseen.terminated.astype(float)),
@@ -67,7 +67,7 @@ def _degrees(
 
     To scramble is to take a group's inputs from another moment in the same context.
     """
-    inputs, legal = estimate.inputs(steps.before), steps.legal()
+    inputs, legal = estimate.inputs.read(steps.before), steps.legal()
     others, barred = rng.permutation(inputs), np.where(legal, 0, -np.inf)
     values = estimate.values_of(inputs)
     regrets = (values + barred).max(1, keepdims=True) - values
@@ -76,8 +76,8 @@ def _degrees(
         choices = (estimate.values_of(np.where(scrambled, others, inputs)) + barred).argmax(1)
         return regrets[np.arange(len(steps)), choices]
 
-    groups = np.array([group_of(name) for name in estimate.input_names()], str)
-    sensors = sorted(set(groups.tolist()) & set(steps.schema.sensor_groups))
+    groups = np.array([group_of(name) for name in estimate.inputs.names], str)
+    sensors = sorted(set(groups[estimate.used].tolist()) & set(steps.schema.sensor_groups))
     all_lost = losses(np.isin(groups, sensors))
     total = max(all_lost.mean(), LEAST_WORTH * regrets[legal].mean())
     found = {}

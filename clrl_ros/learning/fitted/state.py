@@ -2,15 +2,10 @@
 
 from dataclasses import dataclass, field
 
+from clrl_ros.learning.experience.records import Experience
 from clrl_ros.learning.fitted.estimate import Explorer
-from clrl_ros.learning.fitted.experience import Experience
 from clrl_ros.learning.fitted.refit import Findings
-from clrl_ros.learning.fitted.schedule import RefitSchedule
-from clrl_ros.learning.fitted.settings import FittedSettings
 from clrl_ros.learning.fitted.trials import Trials
-from clrl_ros.learning.fitted.views.estimate import ViewEstimate
-from clrl_ros.learning.fitted.views.exploration import ViewExplorer
-from clrl_ros.protocol.schema import Schema
 
 
 @dataclass
@@ -20,13 +15,5 @@ class LearnerState:
     experience: Experience
     explorer: Explorer
     findings: Findings = Findings()
-    schedule: RefitSchedule = field(default_factory=RefitSchedule)
+    refit_due: int = 10
     trials: Trials = field(default_factory=Trials)
-
-    @classmethod
-    def untrained(cls, schema: Schema, settings: FittedSettings) -> 'LearnerState':
-        """No experience, and values of zero."""
-        return cls(
-            Experience(schema),
-            ViewExplorer.unplanned(ViewEstimate.untrained(schema), settings.gamma),
-        )

@@ -10,27 +10,25 @@ from typing import Any
 import numpy as np
 
 from clrl_ros.learning.checkpoint import Arrays, from_json, to_json
-from clrl_ros.learning.fitted.experience import Experience
-from clrl_ros.learning.fitted.memory import Memory
-from clrl_ros.learning.fitted.parts import ActionParts, action_parts
+from clrl_ros.learning.experience.inputs import Inputs
+from clrl_ros.learning.experience.memory import Memory
+from clrl_ros.learning.experience.parts import ActionParts, action_parts
+from clrl_ros.learning.experience.records import Experience
 from clrl_ros.learning.fitted.refit import Findings
 from clrl_ros.learning.fitted.relevance import Foresight
-from clrl_ros.learning.fitted.schedule import RefitSchedule
 from clrl_ros.learning.fitted.smooth.basis import Basis
 from clrl_ros.learning.fitted.smooth.coordinates import Coordinates
 from clrl_ros.learning.fitted.smooth.estimate import SmoothEstimate, SmoothExplorer
 from clrl_ros.learning.fitted.smooth.model import ActionModel
+from clrl_ros.learning.fitted.smooth.potential import Potential
 from clrl_ros.learning.fitted.smooth.process import Doubt, Processes
 from clrl_ros.learning.fitted.smooth.values import Worth
 from clrl_ros.learning.fitted.state import LearnerState
-from clrl_ros.learning.fitted.trials import TrialRecord, Trials
-from clrl_ros.learning.fitted.views.curiosity import Curiosity
-from clrl_ros.learning.fitted.views.derived import DerivedBit, DerivedBits
-from clrl_ros.learning.fitted.views.estimate import ViewEstimate
-from clrl_ros.learning.fitted.views.exploration import Progress, ViewExplorer
-from clrl_ros.learning.fitted.views.model import Model
-from clrl_ros.learning.fitted.views.policy import ViewValues
-from clrl_ros.learning.fitted.views.reading import Lexicon
+from clrl_ros.learning.fitted.trials import Attempt, Standing, Trials
+from clrl_ros.learning.fitted.views.estimate import ViewEstimate, ViewValues
+from clrl_ros.learning.fitted.views.exploration import ViewExplorer
+from clrl_ros.learning.fitted.views.lexicon import Lexicon
+from clrl_ros.learning.fitted.views.novelty import Novelty
 from clrl_ros.learning.fitted.views.regression import Spreads
 from clrl_ros.learning.fitted.views.tables import Grid, Table
 from clrl_ros.learning.fitted.views.variables import Variable
@@ -44,36 +42,36 @@ EXPERIENCE = (
 
 # The stored name of each class, and those of its fields in order. They outlive renames in the code.
 TYPES: dict[type, tuple[str, str]] = {
-    LearnerState: ('learner', 'experience explorer findings schedule trials'),
-    Findings: ('findings', 'degrees foresight fitted_at searched_at changed_at'),
+    LearnerState: ('learner', 'experience explorer findings refit_due trials'),
+    Findings: ('findings', 'degrees foresight changes fitted_at searched_at'),
     Foresight: ('foresight', 'rewards endings'),
-    RefitSchedule: ('schedule', 'due earliest events events_due low high disappointment since'),
-    Trials: ('trials', 'record champion running'),
-    TrialRecord: (
-        'trial_record',
-        'champion_returns newcomer_returns scatter repeats trials spent episodes defending steps '
-        'total judged_at best_reward rewards_seen flawless champion_flawless',
+    Trials: (
+        'trials',
+        'champion running standing attempt trials spent episodes judged_at best_reward',
     ),
-    Memory: ('memory', 'delay actions sensed'),
-    ViewExplorer: ('view_explorer', 'estimate gamma curiosity progress'),
-    Progress: ('progress', 'curious unrewarded endings'),
-    Curiosity: ('curiosity', 'states tries fresh ahead legal pairs targets weights familiar'),
-    ViewEstimate: ('view_estimate', 'memory derived model'),
-    DerivedBits: ('derived_bits', 'schema extra'),
-    DerivedBit: ('derived_bit', 'name column lag value'),
-    Model: ('view_model', 'values grown priors spreads changes searched exact small'),
+    Standing: ('standing', 'own newcomers exploring scatter repeats is_flawless'),
+    Attempt: ('attempt', 'steps total is_flawless is_defence'),
+    Inputs: ('inputs', 'schema memory'),
+    Memory: ('memory', 'delay actions speeds cues steadied'),
+    ViewExplorer: ('view_explorer', 'estimate novelty is_rewarded ending_share'),
+    Novelty: ('novelty', 'states legal tries ahead moves luck'),
+    ViewEstimate: ('view_estimate', 'inputs views grown priors spreads grown_at'),
     ViewValues: ('view_values', 'lexicon grids keys weights doubts confidences means scales'),
     Lexicon: ('lexicon', 'variables context contexts focus'),
-    Variable: ('variable', 'name group role bits weights offset labels kind levels source'),
+    Variable: ('variable', 'name group columns weights edges labels kind source'),
     Grid: ('grid', 'guard variables'),
-    Table: ('table', 'grid parts trend'),
+    Table: ('table', 'grid parts ahead'),
     Spreads: ('spreads', 'noise state pair'),
     SmoothExplorer: ('smooth_explorer', 'estimate random_share'),
-    SmoothEstimate: ('smooth_estimate', 'schema memory coordinates model worth steepness tuned_at'),
+    SmoothEstimate: (
+        'smooth_estimate',
+        'inputs coordinates model worth potential momentum steepness error tuned_at',
+    ),
     Coordinates: ('coordinates', 'low high typical logarithmic mean projection'),
     ActionModel: ('action_model', 'parts memory motion reward reward_doubt bounds'),
     Processes: ('processes', 'exponents kernel_weights linear_weights hyperparameters'),
     Doubt: ('doubt', 'posterior_root prior_root prior_variance'),
+    Potential: ('potential', 'centres knots weights'),
     Worth: ('worth', 'basis weights means doubt_root unit'),
     Basis: ('basis', 'metric centres action_prior'),
 }
@@ -91,7 +89,6 @@ def to_arrays(state: LearnerState) -> Arrays:
             return {'type': _STORED_APART[kind]}
         if kind in TYPES:
             name, keys = TYPES[kind]
-            value = value.trimmed() if kind is Curiosity else value
             own = [getattr(value, f.name) for f in fields(value)] if is_dataclass(value) else value
             return {'type': name, **dict(zip(keys.split(), map(encode, own), strict=True))}
         if kind is np.ndarray:

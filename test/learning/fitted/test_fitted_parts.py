@@ -5,16 +5,18 @@ import pytest
 
 from clrl_ros import Schema, Transition
 from clrl_ros.experiments.tasks import make_world
-from clrl_ros.learning.fitted.experience import Experience, repeats_of, thinned
+from clrl_ros.learning.experience.inputs import Inputs
+from clrl_ros.learning.experience.records import Experience, repeats_of, thinned
+from clrl_ros.learning.experience.windows import Steps
+from clrl_ros.learning.fitted.smooth.potential import Potential, level_of
 from clrl_ros.learning.fitted.views.batch import Batch
-from clrl_ros.learning.fitted.views.derived import DerivedBits
+from clrl_ros.learning.fitted.views.estimate import ViewEstimate
 from clrl_ros.learning.fitted.views.evidence import held_out_gain, log_odds
 from clrl_ros.learning.fitted.views.fit import Fit, Start
-from clrl_ros.learning.fitted.views.reading import Columns, Lexicon, Reader
+from clrl_ros.learning.fitted.views.lexicon import Lexicon
 from clrl_ros.learning.fitted.views.regression import Regression, Spreads
 from clrl_ros.learning.fitted.views.structure import Structure
 from clrl_ros.learning.fitted.views.variables import find_variables
-from clrl_ros.learning.fitted.windows import Steps
 
 
 def random_batch(steps, **settings):
@@ -24,32 +26,36 @@ def random_batch(steps, **settings):
         after = world.step(action := int(world.rng.integers(8)))
         experience.add(step, Transition(now.features, action, after.reward, after.features))
         now = world.reset() if after.ended else after
-    return Batch(Steps.of(experience.records, world.schema), DerivedBits(world.schema))
+    return Batch(Steps.of(experience.records, world.schema), Inputs(world.schema))
 
 
 def test_one_hot_blocks_are_found_among_opaque_shuffled_bits():
     batch = random_batch(2000, opaque=True, noise=5)
-    sizes = [len(item.bits) for item in find_variables(batch.schema, batch.observations)]
+    sizes = [len(item.columns) for item in batch.lexicon.variables.values()]
     assert sorted(sizes) == [1] * 5 + [3] * 7
 
 
 def test_a_variable_with_two_values_on_at_once_is_read_as_lone_bits():
     seen = np.array([[1, 1, 0, 0], [1, 0, 1, 0]], np.uint8)
-    found = find_variables(Schema(['tag=a', 'tag=b'], ['go']), seen)
+    found = find_variables(Inputs(Schema(['tag=a', 'tag=b'], ['go'])), seen)
     assert [item.name for item in found] == ['tag=a', 'tag=b']
 
 
-@pytest.mark.parametrize('encoding', ['offset', 'absolute'])
-def test_fitting_and_acting_read_the_same_values(encoding):
-    batch = random_batch(200, encoding=encoding)
-    variables = find_variables(batch.schema, batch.observations)
-    lexicon = Lexicon({item.name: item for item in variables})
-    columns = Columns(lexicon, batch.observations)
-    columns.set_context(['stage'], [])
-    reader = Reader(lexicon)
-    read = reader.read(batch.observations[reader.bits].T)
-    assert any(item.kind == 'sign' for item in variables)
-    np.testing.assert_array_equal(read.T, [columns[name] for name in reader.names])
+def test_each_value_of_a_coarse_reading_is_told_apart_and_so_is_nan():
+    seen = np.array([[0.5, np.nan, np.inf, -2, 0.5]])
+    (level,) = find_variables(Inputs(Schema([], ['go'], readings=['level'])), seen)
+    spelled = [level.labels[value][0] for value in level.read(seen)]
+    assert spelled == ['level=0.5', 'level=nan', 'level=inf', 'level=-2', 'level=0.5']
+
+
+def test_a_potential_is_found_in_a_reward_for_progress_and_not_in_one_for_place():
+    rng = np.random.default_rng(0)
+    before = rng.normal(size=(2000, 2)).astype(np.float32)
+    after = before + rng.normal(0, 0.05, before.shape).astype(np.float32)
+    codes, distance = np.ones((2000, 1)), np.hypot(*after.T)
+    potential = Potential.fit(before, after, codes, np.hypot(*before.T) - distance, rng)
+    assert np.corrcoef(level_of(potential, after), distance)[0, 1] < -0.99
+    assert Potential.fit(before, after, codes, -distance, rng) is None
 
 
 def test_chance_rarely_gives_high_odds_even_for_rare_events():
@@ -88,14 +94,14 @@ def test_thinning_keeps_whole_stretches_from_all_of_time():
 def test_a_variable_with_no_bit_on_has_a_sign_of_its_own():
     schema = Schema([f'ball.x={value}' for value in range(-2, 3)], ['go'])
     seen = np.eye(5, 6, dtype=np.uint8)
-    lexicon = Lexicon({item.name: item for item in find_variables(schema, seen)})
-    signs = Columns(lexicon, seen)['ball.x sign'].tolist()
+    (sign,) = (item for item in find_variables(Inputs(schema), seen) if item.kind == 'sign')
+    signs = sign.read(seen).tolist()
     assert len({signs[0], signs[2], signs[4], signs[5]}) == 4
 
 
-def test_the_closed_form_memory_gives_the_plain_ridge_solution():
+def test_the_closed_form_gives_the_plain_ridge_solution():
     batch, rng = random_batch(600), np.random.default_rng(0)
-    fit = Fit(batch, Structure(batch, Lexicon({}), np.ones(600), 0), [], 1000)
+    fit = Fit(Structure(batch, Lexicon({})), [], 1000)
     graph, layout, spreads = fit.graph, fit.layout, Spreads(0.6, 0.2, 0.05)
     counts, priors = 1.0 * np.bincount(graph.pair), rng.uniform(0.01, 1, layout.size)
     targets = rng.normal(size=len(counts))
@@ -113,12 +119,12 @@ def test_the_closed_form_memory_gives_the_plain_ridge_solution():
 
 def test_the_policy_gives_the_values_that_were_fitted():
     batch = random_batch(1500)
-    fit = Fit(batch, Structure(batch, Lexicon({}), np.ones(1500), 0), [], 1000)
+    fit = Fit(Structure(batch, Lexicon({})), [], 1000)
     fit.solve(np.ones(1500), 0.9, Start(np.zeros(1500), {}, Spreads()))
     layout, values, context = fit.layout, fit.values, fit.graph.context[:, None]
-    assert set(fit.memory) & set(layout.views)
+    assert set(fit.states) & set(layout.views)
     sums = layout.membership @ layout.by_view(fit.solution.weights)
-    sums += fit.regression.remembered(fit.solution)
-    policy = fit.policy(1.0)
-    served = policy.values(batch.observations[np.ix_(policy.reader.bits, fit.graph.example)].T)
+    sums += fit.regression.by_state(fit.solution)
+    rows = batch.columns.observations.T[fit.graph.example]
+    served = ViewEstimate(batch.inputs, fit.policy(1.0)).values_of(rows)
     assert served == pytest.approx(values.means[context] + values.scales[context] * sums, abs=1e-4)

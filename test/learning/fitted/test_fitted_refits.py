@@ -28,8 +28,10 @@ def pay_until_learned(learner, action):
     return learner.act(ON, explore=False)
 
 
-def children():
-    return set(psutil.Process().children())
+def children(parent=None):
+    """Without the processes in which the library tracks its semaphores."""
+    found = psutil.Process(parent).children()
+    return {child for child in found if 'resource_tracker' not in ' '.join(child.cmdline())}
 
 
 @pytest.fixture
@@ -57,7 +59,7 @@ def test_the_worker_ends_when_its_parent_is_killed():
     )
     with subprocess.Popen([sys.executable, '-c', script], stdin=-1, stdout=-1) as parent:
         parent.stdout.readline()
-        (worker,) = psutil.Process(parent.pid).children()
+        (worker,) = children(parent.pid)
         parent.kill()
 
     def running():

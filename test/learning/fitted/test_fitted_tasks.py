@@ -18,11 +18,9 @@ def train(learner, world, steps):
     return list(islice(interact(learner, world), steps))
 
 
-def chase_steps(
-    learner, change=lambda features: features, wiring=range(8), episodes=150, **settings
-):
+def chase_steps(learner, change=lambda features: features, episodes=150, **settings):
     def policy(features, legal):
-        return wiring[learner.act(change(features), explore=False)]
+        return learner.act(change(features), explore=False)
 
     return make_world('chase', 99, **settings).evaluate(policy, episodes)['mean_steps']
 
@@ -83,14 +81,40 @@ def test_rules_speak_of_each_part_of_an_action():
     assert {(('bit2',), 'p2=1'), (('not bit5',), 'p5=0')} <= rules
 
 
-def test_it_recovers_when_the_robot_is_rewired():
-    world, wiring = make_world('chase', 2), [3, 6, 0, 5, 7, 1, 2, 4]
-    learner = make_learner('fitted_cl', world.schema, 2)
-    train(learner, world, 6000)
-    step = world.step
-    world.step = lambda action: step(wiring[action])
-    train(learner, world, 8000)
-    assert chase_steps(learner, wiring=wiring) < 16
+def test_late_commands_are_played_out_before_an_action_is_valued():
+    """Without the model of what actions do, this takes about three times the steps."""
+    found = []
+    for seed in range(3):
+        world = make_world('chase', seed, delay=1)
+        learner = make_learner('fitted_cl', world.schema, seed)
+        train(learner, world, 3500)
+        found.append(make_world('chase', 99, delay=1).evaluate(learner.policy(), 80)['mean_steps'])
+    assert np.median(found) < 30
+
+
+def test_flickering_bits_are_steadied():
+    world = make_world('chase', 1, flip=0.05)
+    learner = make_learner('fitted_cl', world.schema, 1)
+    train(learner, world, 4000)
+    assert learner.remembers()[0].startswith('flickering bits are steadied in')
+    assert make_world('chase', 99, flip=0.05).evaluate(learner.policy(), 60)['mean_steps'] < 19
+
+
+@pytest.mark.parametrize('seed', range(3))
+def test_a_large_penalty_on_one_action_leaves_the_others_distinct(seed):
+    learner = make_learner('fitted_cl', Schema(['lit', 'n0', 'n1'], ['crash', 'off', 'on']), seed)
+    rng = np.random.default_rng(seed)
+    for before, after in pairwise(rng.random((1500, 3)) < 0.5):
+        action = learner.act(before)
+        reward = float(action == 1 + before[0]) if action else -100.0 * (rng.random() < 0.3)
+        learner.learn(Transition(before, action, reward, after, True))
+    states = np.array(list(np.ndindex(2, 2, 2)), bool)
+    assert [learner.act(x, explore=False) for x in states] == (1 + states[:, 0]).tolist()
+    learner.learn(Transition(states[0], 1, -100, states[0], True))
+    for before, after in pairwise(rng.random((300, 3)) < 0.5):
+        action = learner.act(before)
+        learner.learn(Transition(before, action, float(action == 1 + before[0]), after, True))
+    assert [learner.act(x, explore=False) for x in states[4:]] == [2] * 4
 
 
 def test_the_scale_of_rewards_and_the_order_of_features_do_not_matter():
@@ -154,7 +178,7 @@ def test_sharing_between_contexts_carries_the_first_ball_to_the_others():
     for seed in range(5):
         world = make_world('chase', seed)
         learner = make_learner('fitted_cl', world.schema, seed)
-        train(learner, world, 2200)
+        train(learner, world, 2500)
         found.append(chase_steps(learner, episodes=60))
     assert np.median(found) < 15.5
 

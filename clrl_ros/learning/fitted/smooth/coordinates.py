@@ -1,44 +1,14 @@
-"""From a window's features and readings to the few well-scaled numbers that are modelled."""
+"""From the inputs to the few well-scaled numbers that are modelled."""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from clrl_ros.learning.fitted.memory import Memory, action_group, past_name
-from clrl_ros.learning.fitted.parts import action_parts
 from clrl_ros.learning.fitted.smooth.kernels import Matrix
-from clrl_ros.learning.fitted.windows import Windows
-from clrl_ros.protocol.schema import Schema
 from clrl_ros.protocol.transition import Bits, Floats
 
 MAX_COORDINATES = 32
 """More varying inputs than this are reduced to their principal components."""
-
-
-def input_names(schema: Schema, memory: Memory) -> list[str]:
-    """What is sensed, what is remembered of it, and the codes of the remembered actions."""
-    names = list(schema.sensed)
-    for column, lag in memory.sensed:
-        name, is_bit = schema.sensed[column], column < len(schema.features)
-        names.append(past_name(name, lag) if is_bit else f'{name}.change_in_{lag}')
-    for lag in range(1, memory.actions + 1):
-        names += action_parts(schema.actions).past_names(action_group(schema), lag)
-    return names
-
-
-def read_inputs(schema: Schema, memory: Memory, windows: Windows) -> Floats:
-    """The inputs of each window. A reading is remembered as its change, which is 0 at the start."""
-    now = windows.sensed()
-    blocks = [now]
-    if memory.sensed:
-        columns, lags = np.array(memory.sensed).T
-        then = windows.sensed(lags, columns)
-        with np.errstate(invalid='ignore'):
-            remembered = np.where(columns < len(schema.features), then, now[:, columns] - then)
-        blocks.append(np.where(windows.known(lags) & np.isfinite(remembered), remembered, 0))
-    codes = action_parts(schema.actions).codes
-    blocks += [codes[windows.action(lag)] for lag in range(1, memory.actions + 1)]
-    return np.concatenate(blocks, axis=1)
 
 
 class Coordinates(NamedTuple):

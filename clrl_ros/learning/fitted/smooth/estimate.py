@@ -4,21 +4,23 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from clrl_ros.learning.experience.inputs import Inputs
+from clrl_ros.learning.experience.windows import Situation, Steps
 from clrl_ros.learning.explanation import View
-from clrl_ros.learning.fitted.estimate import Estimate, Explorer
-from clrl_ros.learning.fitted.memory import Memory
-from clrl_ros.learning.fitted.smooth.coordinates import Coordinates, input_names, read_inputs
+from clrl_ros.learning.fitted.estimate import Estimate, Explorer, Question
+from clrl_ros.learning.fitted.rules import threshold_text
+from clrl_ros.learning.fitted.smooth.coordinates import Coordinates
 from clrl_ros.learning.fitted.smooth.kernels import Matrix
 from clrl_ros.learning.fitted.smooth.model import ActionModel
-from clrl_ros.learning.fitted.smooth.rules import condition, rules
+from clrl_ros.learning.fitted.smooth.potential import Potential, level_of
 from clrl_ros.learning.fitted.smooth.values import FROZEN, HOPEFUL, Worth
-from clrl_ros.learning.fitted.windows import Situation, Steps, Windows
-from clrl_ros.protocol.schema import Schema
+from clrl_ros.protocol.names import group_of
 from clrl_ros.protocol.transition import Bits, Floats, Ints
 
+PATIENCE = 1 / 1_500
+"""The steps between refits are this times the age to the power of 1.5."""
 RANDOM_STEPS = 60
 """The share of random actions falls from 1 to 0 over this many steps."""
-_RULE_VALUES = 60_000
 _CHUNK = 2_000
 
 
@@ -30,58 +32,79 @@ def states_of(coordinates: Coordinates, inputs: Floats) -> Matrix:
 
 @dataclass
 class SmoothEstimate(Estimate):
-    """`steepness` and `tuned_at` are for the next refit."""
+    """All after `potential` is for the next refit."""
 
-    schema: Schema
-    memory: Memory
+    inputs: Inputs
     coordinates: Coordinates
     model: ActionModel
     worth: Worth
+    potential: Potential | None
+    momentum: float
     steepness: Floats
+    error: float
     tuned_at: int
 
-    def input_names(self) -> list[str]:
-        return input_names(self.schema, self.memory)
-
-    def inputs(self, windows: Windows) -> Floats:
-        return read_inputs(self.schema, self.memory, windows)
-
-    def values_of(self, inputs: Floats) -> Floats:
-        return self.both_values(inputs)[..., FROZEN]
+    def values_of(self, rows: Floats) -> Floats:
+        return self.both_values(rows)[..., FROZEN]
 
     def both_values(self, inputs: Floats, actions: Ints | None = None) -> Floats:
         """By row, by action (by default, all of them), and by set of values."""
         if actions is None:
-            actions = np.arange(len(self.schema.actions))[None].repeat(len(inputs), 0)
+            actions = np.arange(self.inputs.parts.size)[None].repeat(len(inputs), 0)
         states, chunk = states_of(self.coordinates, inputs), -(-_CHUNK // actions.shape[1])
         values = []
         for start in range(0, len(inputs), chunk):
             own = actions[start : start + chunk]
             prediction = self.model.predict(states[start : start + chunk], own, with_errors=True)
             values.append(self.worth.action_values(prediction, self.model.parts.codes[own.ravel()]))
-        return np.concatenate(values).reshape(*actions.shape, 2)
+        level = level_of(self.potential, states[:, : self.model.bounds.shape[1]])
+        return np.concatenate(values).reshape(*actions.shape, 2) - level[:, None, None]
 
     def explain(self, situation: Situation, action: int) -> list[View]:
         """Start from typical inputs, and put in the real ones one by one."""
-        (real,) = self.inputs(situation.windows())
+        (real,) = self.inputs.read(situation.windows())
         typical = np.zeros(len(real))
         typical[: len(self.coordinates.typical)] = self.coordinates.typical
         changed = np.flatnonzero(real != typical)
         rows = np.where(np.arange(len(real)) <= np.append(-1, changed)[:, None], real, typical)
         values = self.both_values(rows, np.full((len(rows), 1), action))[:, 0, FROZEN]
         values[-1] = self.values(situation)[action]
-        names, name = self.input_names(), self.schema.actions[action]
-        views = [
-            View((condition(self.schema, names[at], typical[at], real[at]),), name, share)
-            for at, share in zip(changed, np.diff(values).tolist())
-        ]
+        name, views = self.inputs.schema.actions[action], []
+        for at, share in zip(changed, np.diff(values).tolist()):
+            text = self.inputs.names[at]
+            if self.inputs.is_bit[at]:
+                text = text if real[at] else f'not {text}'
+            elif np.isnan(real[at]):
+                text = f'{text}=nan'
+            else:
+                text = threshold_text(text, typical[at], real[at] > typical[at])
+            views.append(View((text,), name, share))
         return [View((), name, float(values[0])), *sorted(views, key=lambda view: -abs(view.value))]
 
-    def rules(self, steps: Steps, degrees: dict[str, dict[str, float]]) -> list[View]:
-        sample = steps.take(slice(-_RULE_VALUES // len(self.schema.actions), None))
-        inputs = self.inputs(sample.before)
-        values = self.values_of(inputs)
-        return rules(self.schema, self.input_names(), inputs, values, sample.legal())
+    def questions(self, rows: Floats) -> list[Question]:
+        context = self.inputs.schema.context
+        return [
+            Question(name, seen, [[f'not {name}'], [name]] * int(is_bit), group_of(name) in context)
+            for name, seen, is_bit in zip(self.inputs.names, rows.T, self.inputs.is_bit)
+        ]
+
+    def gains(self, known: Steps, steps: Steps, rng: np.random.Generator) -> Floats:
+        """Not to know the action is to predict with those of a few other steps.
+
+        The reward is left out: exploring seeks the very places where its model is wrong.
+        """
+        size, codes = self.model.bounds.shape[1], self.model.parts.codes[steps.action]
+        states, after = (
+            states_of(self.coordinates, self.inputs.read(w)) for w in (steps.before, steps.after)
+        )
+        errors, units = [], (after - states)[:, :size].std(0) + 1e-9
+        for order in [np.arange(len(steps)), *(rng.permutation(len(steps)) for _ in range(4))]:
+            guess = self.model.step(
+                np.hstack([states[:, :size], states[order, size:]]), codes[order]
+            )
+            errors.append((guess.afterstates - after)[:, :size] / units)
+        informed, blind = (np.minimum(x**2, 9) for x in (errors[0], np.mean(errors[1:], axis=0)))
+        return np.asarray((blind - informed).sum(1, keepdims=True))
 
 
 @dataclass
@@ -91,8 +114,13 @@ class SmoothExplorer(Explorer):
     estimate: SmoothEstimate
     random_share: float
 
-    def randomness(self, steps: int) -> float:
-        return max(1 - steps / RANDOM_STEPS, self.random_share)
+    def patience(self, age: int) -> float:
+        """Its optimism fades only at a refit, so early on it needs many."""
+        return float(PATIENCE * age**1.5)
 
-    def scores(self, situation: Situation, legal: Bits | None) -> Floats:
-        return self.estimate.both_values(self.estimate.inputs(situation.windows()))[0, :, HOPEFUL]
+    def randomness(self, age: int) -> float:
+        return max(1 - age / RANDOM_STEPS, self.random_share)
+
+    def scores(self, situation: Situation, legal: Bits | None, age: int) -> Floats:
+        rows = self.estimate.inputs.read(situation.windows())
+        return self.estimate.both_values(rows)[0, :, HOPEFUL]

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from clrl_ros.learning.fitted.memory import Memory
-from clrl_ros.learning.fitted.parts import ActionParts
+from clrl_ros.learning.experience.memory import Memory
+from clrl_ros.learning.experience.parts import ActionParts
 from clrl_ros.learning.fitted.smooth.kernels import Matrix
 from clrl_ros.learning.fitted.smooth.process import Design, Doubt, Processes, fit_processes
 from clrl_ros.protocol.transition import Floats, Ints

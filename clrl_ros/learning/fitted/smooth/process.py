@@ -85,7 +85,7 @@ def fit_processes(
         deviations = np.abs(target - middle)
         unit = np.sqrt(np.mean(np.minimum(deviations, 5 * np.quantile(deviations, 0.9)) ** 2))
         standardised = (target - middle) / unit if unit > 1e-12 else 0 * target
-        weights = _outlier_weights(standardised, 5)
+        weights = outlier_weights(standardised, 5)
         found = _usual_hyperparameters(design) if start is None else start[index]
         fit = _Regression(design, standardised, weights, found, centres, rng)
         if (retune or start is None) and standardised.any():
@@ -109,7 +109,8 @@ def _single(values: Floats) -> Matrix:
     return np.array(values, np.float32, order='C')
 
 
-def _outlier_weights(errors: Floats, limit: float) -> Floats:
+def outlier_weights(errors: Floats, limit: float) -> Floats:
+    """1 for errors within a limit, and less beyond it."""
     return np.maximum(np.abs(errors) / limit, 1) ** -2.0
 
 
@@ -144,7 +145,7 @@ class _Regression:
             self._root = cholesky(weighted.T @ weighted + prior, lower=True)
             self.solution = cho_solve((self._root, True), basis.T @ (weights * target) / noise)
             errors = target - basis @ self.solution
-            weights = _outlier_weights(errors, max(OUTLIER * float(np.median(np.abs(errors))), 0.3))
+            weights = outlier_weights(errors, max(OUTLIER * float(np.median(np.abs(errors))), 0.3))
         self.weights = weights
 
     def exponents(self) -> Floats:

@@ -2,17 +2,17 @@
 
 import numpy as np
 
+from clrl_ros.learning.experience.inputs import Inputs
+from clrl_ros.learning.experience.windows import Steps
 from clrl_ros.learning.fitted.estimate import Estimate
-from clrl_ros.learning.fitted.memory import Memory
-from clrl_ros.learning.fitted.parts import action_parts
 from clrl_ros.learning.fitted.settings import FittedSettings
 from clrl_ros.learning.fitted.smooth.basis import Basis
-from clrl_ros.learning.fitted.smooth.coordinates import Coordinates, read_inputs
+from clrl_ros.learning.fitted.smooth.coordinates import Coordinates
 from clrl_ros.learning.fitted.smooth.estimate import SmoothEstimate, SmoothExplorer, states_of
 from clrl_ros.learning.fitted.smooth.kernels import Matrix
 from clrl_ros.learning.fitted.smooth.model import ActionModel
+from clrl_ros.learning.fitted.smooth.potential import Potential, level_of
 from clrl_ros.learning.fitted.smooth.values import FROZEN, Backups, fit_worth
-from clrl_ros.learning.fitted.windows import Steps
 from clrl_ros.protocol.transition import Bits, Floats, Ints
 
 MAX_ROWS, MAX_BACKUPS = 8_000, 50_000
@@ -21,57 +21,81 @@ MAX_CHOICES = 32
 STRETCH = 20
 RETUNE_GROWTH = 1.5
 """The model's length scales are tuned again once there is this many times the experience."""
-MYOPIA = 0.2
-"""The discount falls below 1 by this times the root of the model's relative error."""
+MYOPIA, LEAST_GAMMA = 0.55, 0.92
+"""The discount falls below 1 by the first times the model's relative error, down to the second."""
 RIDGE, RIDGE_RANGE = 5.0, (0.05, 1.5)
 ACTION_PRIOR = 0.3
 """The ridge and `Basis.action_prior`, as multiples of the model's relative error."""
+PRECISE = 0.03
+"""Below this relative error, plans reach so far that a potential is worth taking out."""
+SHAPED_RANDOM = 0.1
+"""The share of random actions then. Greedy ones alone stay on its kinks, where it is least sure."""
+MAX_MOMENTUM = 0.7
+"""The most that a reward may be taken to repeat the one before, beyond what is sensed."""
 
 
 def refit_smooth(
     steps: Steps,
-    memory: Memory,
+    inputs: Inputs,
     earlier: Estimate,
     settings: FittedSettings,
     rng: np.random.Generator,
 ) -> SmoothExplorer:
     """Fit them, starting from the earlier estimate if that was smooth too."""
-    schema, now = steps.schema, int(steps.step[-1])
-    parts = action_parts(schema.actions)
+    parts, memory, now = inputs.parts, inputs.memory, int(steps.step[-1])
     previous = earlier if isinstance(earlier, SmoothEstimate) else None
     steps = _sample(steps, min(MAX_ROWS, MAX_BACKUPS // min(parts.size, MAX_CHOICES)), rng)
 
-    inputs, next_inputs = (read_inputs(schema, memory, w) for w in (steps.before, steps.after))
-    size = inputs.shape[1] - memory.actions * parts.codes.shape[1]
-    coordinates = Coordinates.fit(inputs[:, :size], next_inputs[:, :size])
-    states, next_states = states_of(coordinates, inputs), states_of(coordinates, next_inputs)
-    retune = previous is None or now >= RETUNE_GROWTH * previous.tuned_at
-    moves = states, steps.action, steps.reward, next_states
-    model = ActionModel.fit(parts, memory, moves, previous.model if previous else None, retune, rng)
+    before, after, size = inputs.read(steps.before), inputs.read(steps.after), inputs.first_action
+    coordinates = Coordinates.fit(before[:, :size], after[:, :size])
+    states, next_states = states_of(coordinates, before), states_of(coordinates, after)
+    here, there = (x[:, : coordinates.projection.shape[1]] for x in (states, next_states))
+    potential, going = None, ~steps.terminated
+    if previous and previous.error < PRECISE:
+        acting = parts.codes[steps.before.action(memory.delay)]
+        potential = Potential.fit(
+            here[going], there[going], acting[going], steps.reward[going], rng
+        )
+    linked = np.append((np.diff(steps.step) == 1) & (steps.records['place'][1:] > 0), False)
+    last_reward, momentum = (
+        np.roll(steps.reward * linked, 1),
+        previous.momentum if previous else 0.0,
+    )
+    # Momentum is a potential too: what the last reward promises was earned by earlier actions.
+    level = level_of(potential, here) - momentum / (1 - momentum) * last_reward
+    next_level = level_of(potential, there) - momentum / (1 - momentum) * steps.reward * going
 
+    retune = previous is None or now >= RETUNE_GROWTH * previous.tuned_at
+    moves = states, steps.action, steps.reward + level - next_level, next_states
+    model = ActionModel.fit(parts, memory, moves, previous.model if previous else None, retune, rng)
     taken = model.predict(states, steps.action[:, None])
     steepness = np.eye(taken.afterstates.shape[1])
     if previous and previous.steepness.shape == steepness.shape:
         steepness = previous.steepness
-    error = _relative_error(model, states, steps.action, next_states, steepness)
+    one_step = model.step(states, parts.codes[steps.action])
+    error = _relative_error(one_step.afterstates[:, : there.shape[1]], there, steepness)
+    surprises = (1 - momentum) * (moves[2] - one_step.rewards)
+    momentum = float(np.clip(momentum + _slope(last_reward, surprises), 0, MAX_MOMENTUM))
     # Planning further than the model can see only adds noise.
-    gamma = min(settings.gamma, 1 - MYOPIA * error**0.5)
+    gamma = min(settings.gamma, max(1 - MYOPIA * error, LEAST_GAMMA))
     choices, legal = _choices(steps, rng)
     backups = Backups(
-        steps.reward,
-        np.where(steps.terminated, 0.0, gamma),
-        np.append((np.diff(steps.step) == 1) & (steps.records['place'][1:] > 0), False),
+        steps.reward + level - gamma * going * next_level,
+        np.where(going, gamma, 0.0),
+        linked,
         taken,
         parts.codes[steps.action],
         model.predict(next_states, choices, with_errors=True),
         parts.codes[choices.ravel()],
         legal,
     )
-    returns = np.zeros((len(steps), 2))
+    returns = np.tile(level_of(potential, here)[:, None], 2)
     if previous:
-        returns = previous.both_values(previous.inputs(steps.before), steps.action[:, None])[:, 0]
+        rows = previous.inputs.read(steps.before)
+        returns += previous.both_values(rows, steps.action[:, None])[:, 0]
     basis = Basis.fit(taken.afterstates, steepness, ACTION_PRIOR * error, rng)
-    worth = fit_worth(backups, basis, float(np.clip(RIDGE * error, *RIDGE_RANGE)), returns)
+    ridge = float(np.clip(RIDGE * error, *RIDGE_RANGE))
+    worth = fit_worth(backups, basis, ridge, returns, is_shaped=bool(potential))
     if not np.isfinite(worth.weights).all():
         raise FloatingPointError('the values are not finite')
 
@@ -79,10 +103,13 @@ def refit_smooth(
     if np.trace(latest) > 0:
         steepness = steepness / np.trace(steepness) + latest / np.trace(latest)
     tuned_at = previous.tuned_at if previous and not retune else now
-    estimate = SmoothEstimate(schema, memory, coordinates, model, worth, steepness, tuned_at)
-    # With nothing yet to go by, novelty can be planned for only as far as the model holds.
-    is_blind = not np.ptp(steps.reward) and not steps.terminated.any()
-    return SmoothExplorer(estimate, min(2 * error, 1) if is_blind else 0.0)
+    estimate = SmoothEstimate(
+        inputs, coordinates, model, worth, potential, momentum, steepness, error, tuned_at
+    )
+    if not np.ptp(steps.reward) and not steps.terminated.any():
+        # With nothing yet to go by, novelty can be planned for only as far as the model holds.
+        return SmoothExplorer(estimate, min(2 * error, 1))
+    return SmoothExplorer(estimate, SHAPED_RANDOM * bool(potential))
 
 
 def _sample(steps: Steps, size: int, rng: np.random.Generator) -> Steps:
@@ -107,13 +134,14 @@ def _choices(steps: Steps, rng: np.random.Generator) -> tuple[Ints, Bits]:
     return choices, np.take_along_axis(legal, choices, axis=1)
 
 
-def _relative_error(
-    model: ActionModel, states: Matrix, actions: Ints, next_states: Matrix, steepness: Floats
-) -> float:
-    """One step's error over the spread of the states, in the directions that values depend on."""
-    size = model.bounds.shape[1]
-    arrivals, steepness = next_states[:, :size], steepness[:size, :size]
-    errors = model.step(states, model.parts.codes[actions]).afterstates[:, :size] - arrivals
-    missed, spread = ((x @ steepness * x).sum(1).clip(0) for x in (errors, arrivals))
-    usual = np.minimum(missed, np.quantile(missed, 0.95)).mean()
-    return min(float(np.sqrt(usual / (spread.mean() + 1e-12))), 1.0)
+def _relative_error(predicted: Matrix, real: Matrix, steepness: Floats) -> float:
+    """The median error over the spread of the states, in the directions that values depend on."""
+    steepness = steepness[: real.shape[1], : real.shape[1]]
+    missed, spread = ((x @ steepness * x).sum(1).clip(0) for x in (predicted - real, real))
+    return min(float(np.sqrt(np.median(missed) / (spread.mean() + 1e-12))), 1.0)
+
+
+def _slope(cause: Floats, effect: Floats) -> float:
+    """Of a regression in which the most extreme twentieth of each is cut back."""
+    cause, effect = (x.clip(*np.quantile(x, [0.025, 0.975])) for x in (cause, effect))
+    return float((cause - cause.mean()) @ effect / (len(cause) * cause.var() + 1e-30))

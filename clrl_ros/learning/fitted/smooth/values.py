@@ -16,14 +16,15 @@ from clrl_ros.learning.fitted.smooth.model import Prediction
 from clrl_ros.protocol.transition import Bits, Floats
 
 FROZEN, HOPEFUL = 0, 1
-REWARD_OPTIMISM = (-1.0, 3.0)
+REWARD_OPTIMISM = (-1.0, 2.0)
 VALUE_OPTIMISM = (0.0, 1.0)
 """Standard errors added to the reward and to the value ahead, for each set of values."""
 TRACE = 0.6
 """The lambda of the returns."""
 SWEEPS = 12
-PRIOR_MEANS = (-4.0, 0.0)
-"""Each set's value far from all steps, in standard deviations from the mean of its targets."""
+PRIOR_MEANS, SHAPED_PRIOR_MEANS = (-4.0, 0.0), (-4.0, -2.0)
+"""Each set's value far from all steps, in standard deviations from the mean of its targets. With
+a potential taken out, the reward no longer warns of what is far off, so the prior must."""
 _CHUNK = 1_000
 
 
@@ -70,15 +71,17 @@ def _optimism(prediction: Prediction, value_errors: Matrix) -> Matrix:
     return of_rewards + np.outer(value_errors, VALUE_OPTIMISM)
 
 
-def lambda_returns(backups: Backups, best: Floats, next_taken: Floats) -> Floats:
-    """Q*(lambda): real returns, to which what each later action is thought to lose is added."""
-    traces = (TRACE * backups.linked * backups.discounts)[:, None]
-    own = backups.rewards[:, None] + backups.discounts[:, None] * best - traces * next_taken
-    bands = np.array([np.roll(-traces[:, 0], 1), np.ones(len(own))])
+def lambda_returns(backups: Backups, best: Floats, is_greedy: Bits) -> Floats:
+    """Watkins's Q(lambda): real returns, for as long as the later actions were greedy ones."""
+    traces = TRACE * backups.linked * backups.discounts * is_greedy
+    own = backups.rewards + (backups.discounts - traces) * best
+    bands = np.array([np.roll(-traces, 1), np.ones(len(own))])
     return np.asarray(solve_banded((0, 1), bands, own))
 
 
-def fit_worth(backups: Backups, basis: Basis, ridge: float, returns: Floats) -> Worth:
+def fit_worth(
+    backups: Backups, basis: Basis, ridge: float, returns: Floats, is_shaped: bool
+) -> Worth:
     """Sweep from a first guess at each step's two returns."""
     size, count = len(returns), len(basis.centres)
     terms = basis.at(backups.taken.afterstates, backups.codes).astype(float)
@@ -98,9 +101,10 @@ def fit_worth(backups: Backups, basis: Basis, ridge: float, returns: Floats) -> 
         novelty[rows] = _novelty(next_terms[rows], doubt_root)
     barred = np.where(backups.legal, 0, -np.inf)[..., None]
 
+    prior_means = SHAPED_PRIOR_MEANS if is_shaped else PRIOR_MEANS
     for sweep in range(SWEEPS):
         targets = returns - backups.taken.rewards[:, None]
-        means = targets.mean(0) + PRIOR_MEANS * targets.std(0)
+        means = targets.mean(0) + prior_means * targets.std(0)
         weights = cho_solve(factor, terms.T @ (targets - means)).astype(np.float32, order='C')
         if sweep == 0:
             unit = _error_unit((targets - means - terms @ weights)[:, FROZEN], backups.rewards)
@@ -108,7 +112,10 @@ def fit_worth(backups: Backups, basis: Basis, ridge: float, returns: Floats) -> 
         ahead = np.column_stack([next_terms @ own for own in weights.T.copy()]) + means
         values = ahead.clip(targets.min(0), targets.max(0)) + choices.rewards[:, None]
         values = values.reshape(size, -1, 2)
-        returns = lambda_returns(backups, (values + optimism + barred).max(1), values[:, 0])
+        values = (values + optimism + barred).transpose(2, 0, 1)
+        returns = np.column_stack(
+            [lambda_returns(backups, own.max(1), own.argmax(1) == 0) for own in values]
+        )
     return Worth(basis, weights, means, doubt_root, unit)
 
 

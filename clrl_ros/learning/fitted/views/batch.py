@@ -1,31 +1,66 @@
 """Experience in the form that the search for views works on."""
 
-import numpy as np
-from numpy.typing import NDArray
+from collections.abc import Sequence
+from itertools import combinations
 
-from clrl_ros.learning.fitted.parts import action_parts
-from clrl_ros.learning.fitted.views.derived import DerivedBits
-from clrl_ros.learning.fitted.windows import Steps
-from clrl_ros.protocol.schema import Schema
+import numpy as np
+
+from clrl_ros.learning.experience.inputs import Inputs
+from clrl_ros.learning.experience.keys import crossed
+from clrl_ros.learning.experience.windows import Steps
+from clrl_ros.learning.fitted.views.evidence import Screen
+from clrl_ros.learning.fitted.views.lexicon import Columns, Lexicon
+from clrl_ros.learning.fitted.views.variables import Variable, find_variables
+from clrl_ros.protocol.transition import Ints
+
+MAX_PAIRED = 8
+"""Variables are tried in pairs within groups of up to this many."""
+SEARCH_CELLS = 12_000_000
+_CHUNK = 500
+
+Candidate = tuple[str, ...]
 
 
 class Batch:
-    """Steps as plain columns, under a schema whose features include the derived bits."""
+    """Steps, with the values of all variables. Step i leads from observation i to i + size."""
 
-    def __init__(self, steps: Steps, derived: DerivedBits) -> None:
-        self.steps, self.size, records = steps, len(steps), steps.records
-        self.schema = (
-            Schema(derived.names, steps.schema.actions, steps.schema.context)
-            if derived.extra
-            else steps.schema
-        )
-        self.parts = action_parts(steps.schema.actions)
-        self.step, self.reward = steps.step, steps.reward
-        self.action, self.terminated = steps.action, steps.terminated
-        packed = np.concatenate([records['features'], records['next_features']])
-        bits = np.unpackbits(packed.T.copy(), axis=0, count=len(steps.schema.features))
-        if derived.extra:
-            extra = np.vstack([derived.read_extra(steps.before), derived.read_extra(steps.after)])
-            bits = np.vstack([bits, extra.T])
-        self.observations: NDArray[np.uint8] = bits
-        """One row a feature. The columns are every step before its action, then every one after."""
+    def __init__(self, steps: Steps, inputs: Inputs) -> None:
+        self.steps, self.inputs, self.size = steps, inputs, len(steps)
+        self.action, self.reward, self.terminated = steps.action, steps.reward, steps.terminated
+        kind = float if steps.schema.readings else np.uint8
+        both = np.empty((len(inputs.names), 2, self.size), kind)
+        for start in range(0, self.size, _CHUNK):
+            rows = slice(start, start + _CHUNK)
+            for side, windows in enumerate([steps.before, steps.after]):
+                both[:, side, rows] = inputs.read(windows.take(rows)).T
+        observations = both.reshape(len(inputs.names), -1)
+        self.lexicon = Lexicon({item.name: item for item in find_variables(inputs, observations)})
+        self.columns = Columns(self.lexicon, observations)
+
+    def changed(self, name: str, rows: Ints) -> np.ndarray:
+        """Whether a variable changed in each of some steps."""
+        return np.asarray(self.columns[name][rows] != self.columns[name][rows + self.size])
+
+    def searched(self, rows: Ints) -> Ints:
+        """The latest rows, as many as a search over all variables can afford."""
+        return rows[-max(2_000, SEARCH_CELLS // (2 * len(self.inputs.names) + 500)) :]
+
+    def screen(self, candidates: Sequence[Candidate], rows: Ints) -> Screen:
+        """Screen some observations by the candidates."""
+        splits = []
+        for first, *others in candidates:
+            split = self.columns[first][rows]
+            for name in others:
+                split = crossed(split, self.columns[name][rows]).astype(np.uint16)
+            splits.append(split)
+        return Screen(splits)
+
+
+def candidates_of(variables: Sequence[Variable]) -> list[Candidate]:
+    """Each variable alone, and pairs that describe one thing."""
+    related: dict[tuple[str, str], list[str]] = {}
+    for variable in variables:
+        if variable.kind != 'cut' and 2 < len(variable.labels) <= 12:
+            related.setdefault((variable.group, variable.kind), []).append(variable.name)
+    groups = [names for names in related.values() if len(names) <= MAX_PAIRED]
+    return [(item.name,) for item in variables] + [p for g in groups for p in combinations(g, 2)]

@@ -6,21 +6,15 @@ hindsight: what is sensed just after a rare event tells its cause sooner than wh
 
 from collections.abc import Iterable
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from clrl_ros.learning.fitted.keys import crossed, numbered
-from clrl_ros.learning.fitted.views.batch import Batch
-from clrl_ros.learning.fitted.views.candidates import (
-    Candidate,
-    candidates_of,
-    screen_of,
-    search_rows,
-)
+from clrl_ros.learning.experience.keys import crossed, numbered
+from clrl_ros.learning.fitted.views.batch import Batch, Candidate, candidates_of
 from clrl_ros.learning.fitted.views.evidence import Screen, centred, log_odds
-from clrl_ros.learning.fitted.views.reading import CONTEXT, Columns
+from clrl_ros.learning.fitted.views.lexicon import CONTEXT
 from clrl_ros.protocol.transition import Floats, Ints
 
 MAX_CAUSES = 4
@@ -29,13 +23,6 @@ SUBSTANTIAL = 0.05
 BAR = 2.0
 STICKY = 0.06
 """A variable may be a context if it leaves each of its values less often than this."""
-
-
-class Causes(NamedTuple):
-    """The variables behind a context's events; unless `certain`, only the best guess."""
-
-    variables: tuple[str, ...] = ()
-    certain: bool = False
 
 
 def _standardised(events: Iterable[NDArray[Any]]) -> list[Floats]:
@@ -49,28 +36,27 @@ def _standardised(events: Iterable[NDArray[Any]]) -> list[Floats]:
     return found
 
 
-def _substantial(event: Floats, weights: Floats, cells: Ints, finer: Ints, odds: float) -> bool:
+def _substantial(event: Floats, cells: Ints, finer: Ints, odds: float) -> bool:
     """Whether a split removes a fair share of the variance or, for rare events, of the log loss."""
-    before, after = (weights @ centred(event, weights, split) ** 2 for split in (cells, finer))
+    before, after = (centred(event, np.ones(len(event)), split).var() for split in (cells, finer))
     kurtosis = np.mean(event**4)
-    log_loss = weights.sum() / kurtosis * (1 + np.log(kurtosis))
+    log_loss = len(event) / kurtosis * (1 + np.log(kurtosis))
     return bool(after < (1 - SUBSTANTIAL) * before or odds > SUBSTANTIAL * log_loss)
 
 
 class Hindsight:
     """A search of what was sensed just after each of some records."""
 
-    def __init__(self, batch: Batch, columns: Columns, rows: Ints, weights: Floats) -> None:
-        self.batch, self.columns, self.rows = batch, columns, search_rows(rows, columns)
-        self.weights = weights[self.rows]
-        lexicon = columns.lexicon
+    def __init__(self, batch: Batch, rows: Ints) -> None:
+        self.batch, self.rows, lexicon = batch, batch.searched(rows), batch.lexicon
+        self.weights = np.ones(len(self.rows))
         usable = [item for item in lexicon.variables.values() if item.kind != 'cut']
         self.candidates = candidates_of([v for v in usable if v.name not in lexicon.context])
 
     @cached_property
     def _screen(self) -> tuple[Screen, Floats]:
         """The screen, and each candidate's cost: every kind is as likely, whatever its number."""
-        screen = screen_of(self.candidates, self.columns, self.rows + self.batch.size)
+        screen = self.batch.screen(self.candidates, self.rows + self.batch.size)
         kinds = crossed(np.array(list(map(len, self.candidates))), np.minimum(screen.sizes, 3))
         return screen, np.log(np.bincount(kinds)[kinds] * (kinds.max() + 1))
 
@@ -85,13 +71,16 @@ class Hindsight:
             for index in np.argsort(2 * cost - whole, kind='stable')[:SHORTLIST]
         )
 
-    def causes(self) -> Causes:
-        """Pick, one after another, the variables that explain each kind of event."""
-        batch, rows, context = self.batch, self.rows, self.columns[CONTEXT]
+    def causes(self) -> Candidate:
+        """Pick, one after another, the variables that explain each kind of event; or guess some."""
+        batch, rows = self.batch, self.rows
         if not len(rows) or not self.candidates:
-            return Causes()
+            return ()
         ended = batch.terminated[rows]
-        moved = ~ended & (context[rows] != context[rows + batch.size])
+        # A change that undoes the last one, or that the next one undoes, is a fault of sensing.
+        before, after = np.split(batch.columns[CONTEXT], 2)
+        lasts = (np.roll(before, 1) != after) & (np.roll(after, -1) != before)
+        moved = ~ended & batch.changed(CONTEXT, rows) & lasts[rows]
         certain: list[str] = []
         guesses: list[tuple[float, Candidate]] = []
         for event in _standardised([batch.reward[rows], ended, moved]):
@@ -99,25 +88,24 @@ class Hindsight:
             while len(certain) < MAX_CAUSES and cells.max() <= len(rows) // 8:
                 odds, best = self.best(event, cells)
                 finer = crossed(cells, self._screen[0].splits[best])
-                if odds < BAR or not _substantial(event, self.weights, cells, finer, odds):
+                if odds < BAR or not _substantial(event, cells, finer, odds):
                     guesses.append((odds, self.candidates[best]))
                     break
                 certain += [name for name in self.candidates[best] if name not in certain]
                 cells = finer
                 if len(self.candidates[best]) > 1:
                     break
-        return Causes(tuple(certain), True) if certain else Causes(max(guesses, default=(0, ()))[1])
+        return tuple(certain) or max(guesses, default=(0, ()))[1]
 
 
-def infer_context(batch: Batch, columns: Columns, weights: Floats) -> list[str]:
+def infer_context(batch: Batch) -> list[str]:
     """For a schema with no context: a few-valued variable that changes rarely, and for a reason."""
-    search = Hindsight(batch, columns, np.flatnonzero(~batch.terminated), weights)
-    variables, slow = columns.lexicon.variables, []
-    for name, item in variables.items() if len(search.rows) > 100 else ():
-        if item.kind == 'sensed' and len(item.labels) <= 7 and not item.graded:
-            before = columns.sample(name, search.rows)
-            changed = before != columns.sample(name, search.rows + batch.size)
-            cells = numbered(before)
+    search, slow = Hindsight(batch, np.flatnonzero(~batch.terminated)), []
+    sources = {item.source for item in batch.lexicon.variables.values()}
+    for name, item in batch.lexicon.variables.items() if len(search.rows) > 100 else ():
+        if item.kind == 'sensed' and len(item.labels) <= 7 and name not in sources:
+            changed = batch.changed(name, search.rows)
+            cells = numbered(batch.columns[name][search.rows])
             if 0 < (np.bincount(cells, changed) / np.bincount(cells)).max() < STICKY:
                 slow.append((changed.mean(), name, cells, changed))
     for _, name, cells, changed in sorted(slow, key=lambda item: item[:2])[:3]:

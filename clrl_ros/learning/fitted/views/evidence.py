@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 from scipy.special import betaln, xlogy
 
-from clrl_ros.learning.fitted.keys import crossed, examples, numbered
+from clrl_ros.learning.experience.keys import crossed, examples, numbered
 from clrl_ros.protocol.transition import Floats, Ints
 
 _CONCENTRATIONS = np.array([[2.0], [12.0], [72.0]])
@@ -41,6 +41,23 @@ def held_out_gain(errors: Floats, weights: Floats, cells: Ints, blocks: Ints) ->
         for guess in (sums / (counts + prior) for prior in (1, 8, 64))
     ]
     return float(max(gains))
+
+
+def held_out_means(times: Ints, known: int, values: Floats, levels: list[Ints]) -> list[Floats]:
+    """Predict each row from those of the first `known` that are from other times.
+
+    There is a prediction for each level of cells, which is shrunk towards that of the level before.
+    """
+    half, guesses = times // 50 % 2, [np.zeros_like(values)]
+    for cells in levels:
+        shape = 2 * cells.max() + 2, known
+        members = sparse.csr_array(
+            (np.ones(known), ((2 * cells + half)[:known], range(known))), shape
+        )
+        others = 2 * cells + 1 - half
+        sums, counts = (members @ values[:known])[others], members.sum(1)[others, None]
+        guesses.append((sums + guesses[-1]) / (counts + 1))
+    return guesses[1:]
 
 
 def _log_mean_exp(terms: Floats) -> Any:

@@ -5,15 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from clrl_ros.learning.fitted.keys import Keys
-from clrl_ros.learning.fitted.views.batch import Batch
-from clrl_ros.learning.fitted.views.curiosity import Curiosity
+from clrl_ros.learning.experience.keys import Keys
+from clrl_ros.learning.fitted.views.estimate import ViewValues, salt_of
 from clrl_ros.learning.fitted.views.evidence import centred
 from clrl_ros.learning.fitted.views.graph import Graph
 from clrl_ros.learning.fitted.views.layout import Layout
-from clrl_ros.learning.fitted.views.policy import ViewValues, salt_of
+from clrl_ros.learning.fitted.views.novelty import Novelty
 from clrl_ros.learning.fitted.views.regression import Regression, Spreads
-from clrl_ros.learning.fitted.views.repeatable import SMALL
 from clrl_ros.learning.fitted.views.structure import Structure
 from clrl_ros.learning.fitted.views.tables import Family, Grid, Table
 from clrl_ros.learning.fitted.views.values import Values
@@ -22,7 +20,8 @@ from clrl_ros.protocol.transition import Floats, Ints
 SWEEPS = 40
 GROWN_PRIOR = 0.1
 MAX_STATE_SPREAD, MAX_PRIOR = 0.5, 2.0
-"""Bounds on prior variances, in units of the noise's."""
+"""Bounds on prior variances, in units of the noise's, where states do not recur. The target of a
+slowly changing state is mostly its own value, which would otherwise pass for evidence."""
 
 
 class Start(NamedTuple):
@@ -36,13 +35,12 @@ class Start(NamedTuple):
 class Fit:
     """Tables get weights in order while there is room; a quarter of it is kept for grown ones."""
 
-    def __init__(self, batch: Batch, structure: Structure, grown: list[Table], room: int) -> None:
-        self.batch, self.structure = batch, structure
-        given = structure.trends(grown) | structure.tables
+    def __init__(self, structure: Structure, grown: list[Table], room: int) -> None:
+        self.batch, self.structure, given = structure.batch, structure, structure.tables
         grown = [table for table in grown if table not in given]
-        self.memory = structure.memory([*given, *grown])
-        self.graph = Graph(batch, structure.columns, self.memory)
-        self.layout = layout = Layout(self.graph, structure.columns, structure.actions)
+        self.states = structure.states([*given, *grown])
+        self.graph = Graph(self.batch, self.states)
+        self.layout = layout = Layout(self.graph, self.batch, structure.actions)
         for table in [*given, *grown]:
             layout.add(table, room * 3 // 4 if table in given else room)
         self.grown = [table for table in grown if table in layout.spans]
@@ -60,25 +58,12 @@ class Fit:
         self.solution = self.values.sweep(layout, self.regression, SWEEPS)
         scatter = weights @ centred(self.values.targets(), weights, graph.pair) ** 2
         spreads = self.regression.better_spreads(self.solution, float(scatter))
-        unit = spreads.noise if self._may_confirm_itself() else np.inf
+        unit = np.inf if self.structure.state.recurs else spreads.noise
         return Start(
             self.values.ahead,
             {name: min(prior, MAX_PRIOR * unit) for name, prior in self._better_priors().items()},
             spreads._replace(state=min(spreads.state, MAX_STATE_SPREAD * unit)),
         )
-
-    def _may_confirm_itself(self) -> bool:
-        """Whether a state may be slow and noisy. Its targets then hold mostly its own value."""
-        whole, columns, size = self.structure.whole, self.structure.columns, self.batch.size
-        if whole.deterministic or (whole.small and self.graph.states <= SMALL):
-            return False
-        names = {name for grid in self.memory for name in grid.variables}
-        for name in names - set(self.structure.lexicon.context):
-            before, after = columns[name][:size], columns[name][size:]
-            chance = np.sum((np.bincount(before) / size) ** 2)
-            if np.mean((before == after) & ~self.batch.terminated) > chance + 0.2 * (1 - chance):
-                return True
-        return not names
 
     def _better_priors(self) -> dict[str, float]:
         """MacKay's evidence update, with each family's first prior counted as one weight."""
@@ -95,48 +80,47 @@ class Fit:
         return self.values.targets() - fitted[self.graph.pair]
 
     def _keys(self, grids: Iterable[Grid], rows: Iterable[Ints], first: int) -> Keys:
-        key = self.structure.columns.key
+        key = self.batch.columns.key
         placed = enumerate(zip(grids, rows), first)
         return np.concatenate([key(grid.names, at) + salt_of(n) for n, (grid, at) in placed])
 
     def _state_keys(self) -> Keys:
         graph = self.graph
-        rows = [graph.example[graph.context == context] for context in range(len(self.memory))]
-        return self._keys(self.memory, rows, len(self.layout.views))
+        rows = [graph.example[graph.context == context] for context in range(len(self.states))]
+        return self._keys(self.states, rows, len(self.layout.views))
 
     def policy(self, unit: float) -> ViewValues:
-        """The views of the tables and of the memory, with values in the rewards' own unit."""
+        """The views of the tables and of the states, with values in the rewards' own unit."""
         layout, regression, spreads = self.layout, self.regression, self.regression.spreads
         # A weight's doubt is what its variance would be if all other weights were known.
-        precision = layout.design.power(2).T @ self.values.counts / spreads.noise
+        precision = layout.design.T @ self.values.counts / spreads.noise
         priors, doubts = layout.variances(
             regression.priors, 1 / (1 / regression.priors + precision)
         )
         keys = self._keys(layout.views, (views.example for views in layout.views.values()), 0)
         all_keys = np.concatenate([keys, self._state_keys()])
-        order, grids = np.argsort(all_keys), [*layout.views, *self.memory]
+        order, grids = np.argsort(all_keys), [*layout.views, *self.states]
 
-        def joined(tables: Floats, memory: Floats) -> np.ndarray:
-            return np.pad(np.concatenate([tables, memory])[order].astype('f4'), ((0, 1), (0, 0)))
+        def joined(tables: Floats, states: Floats) -> np.ndarray:
+            return np.pad(np.concatenate([tables, states])[order].astype('f4'), ((0, 1), (0, 0)))
 
         return ViewValues(
             self.structure.lexicon.restricted({name for grid in grids for name in grid.names}),
             grids,
             all_keys[order],
-            joined(layout.by_view(self.solution.weights), regression.remembered(self.solution)),
+            joined(layout.by_view(self.solution.weights), regression.by_state(self.solution)),
             joined(doubts, regression.doubts),
             joined(1 - doubts / (priors + 1e-12), 1 - regression.doubts / spreads.pair).clip(0, 1),
             unit * self.values.means,
             unit * self.values.scales,
         )
 
-    def curiosity(self) -> Curiosity:
-        """Plan the novelty of the memory's states."""
+    def novelty(self) -> Novelty:
+        """Plan the novelty of the states."""
         graph, actions = self.graph, self.layout.actions.size
         legal = np.ones((graph.states, actions), bool)
         if graph.node_legal is not None:
             legal[graph.node_state] = graph.node_legal
         pairs = (graph.pair_state * actions + graph.pair_action)[graph.pair]
         targets = np.where(self.batch.terminated, -1, graph.node_state[graph.node])
-        exact = self.structure.whole.exact
-        return Curiosity.plan(self._state_keys(), legal, pairs, targets, self.values.weights, exact)
+        return Novelty.plan(self._state_keys(), legal, pairs, targets, self.structure.state.luck)

@@ -1,12 +1,12 @@
-"""The stored transitions as a graph over the states that the memory tells apart."""
+"""The stored transitions as a graph over the states that the tables tell apart."""
 
 from collections.abc import Sequence
 
 import numpy as np
 
-from clrl_ros.learning.fitted.keys import crossed, examples, numbered
+from clrl_ros.learning.experience.keys import crossed, examples, numbered
 from clrl_ros.learning.fitted.views.batch import Batch
-from clrl_ros.learning.fitted.views.reading import CONTEXT, Columns
+from clrl_ros.learning.fitted.views.lexicon import CONTEXT
 from clrl_ros.learning.fitted.views.tables import Grid
 from clrl_ros.protocol.transition import Bits, Floats
 
@@ -17,10 +17,11 @@ class Graph:
     `pair` and `node` give those of each record, and `example` an observation of each state.
     """
 
-    def __init__(self, batch: Batch, columns: Columns, memory: Sequence[Grid]) -> None:
+    def __init__(self, batch: Batch, grids: Sequence[Grid]) -> None:
+        columns = batch.columns
         state = np.zeros(columns.size, np.intp)
         self.states = 0
-        for grid in memory:
+        for grid in grids:
             inside = np.flatnonzero(columns[CONTEXT] == grid.guard[0][1])
             cells = numbered(columns.key(grid.variables, inside))
             state[inside] = self.states + cells

@@ -5,12 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from clrl_ros.learning.fitted.keys import crossed, examples
-from clrl_ros.learning.fitted.views.batch import Batch
-from clrl_ros.learning.fitted.views.candidates import candidates_of, screen_of, search_rows
+from clrl_ros.learning.experience.keys import crossed, examples
+from clrl_ros.learning.fitted.views.batch import candidates_of
 from clrl_ros.learning.fitted.views.evidence import centred, held_out_gain, log_odds
-from clrl_ros.learning.fitted.views.reading import CONTEXT, MAX_CONTEXTS
-from clrl_ros.learning.fitted.views.structure import Structure
+from clrl_ros.learning.fitted.views.lexicon import CONTEXT
+from clrl_ros.learning.fitted.views.structure import MAX_CONTEXTS, Structure
 from clrl_ros.learning.fitted.views.tables import MAX_TABLE, Grid, Table
 from clrl_ros.protocol.transition import Floats, Ints
 
@@ -37,15 +36,12 @@ class Proposal(NamedTuple):
 
 
 class Growth:
-    """A search on the standardised errors that the tables leave before the memory has its say."""
+    """A search on the standardised errors that the tables leave, without the table of states."""
 
-    def __init__(self, batch: Batch, structure: Structure, errors: Floats, weights: Floats) -> None:
-        self.columns, self.actions, lexicon = (
-            structure.columns,
-            structure.actions,
-            structure.lexicon,
-        )
-        self.rows = search_rows(np.arange(batch.size), self.columns)
+    def __init__(self, structure: Structure, errors: Floats, weights: Floats) -> None:
+        batch, lexicon = structure.batch, structure.lexicon
+        self.columns, self.actions = batch.columns, structure.actions
+        self.rows = batch.searched(np.arange(batch.size))
         self.action = batch.action[self.rows]
         self.errors, self.weights = errors[self.rows], weights[self.rows]
         covered = lexicon.context if len(lexicon.contexts) < MAX_CONTEXTS else []
@@ -56,10 +52,10 @@ class Growth:
         for index, names in enumerate(self.candidates):
             for name in names:
                 self._users.setdefault(name, []).append(index)
-        self.screen = screen_of(self.candidates, self.columns, self.rows)
+        self.screen = batch.screen(self.candidates, self.rows)
 
     def holds(self, table: Table) -> bool:
-        """Whether a table is left to the memory, and each of its variables still matters."""
+        """Whether a table is too large for weights, and each of its variables still matters."""
         guard, variables = table.grid
         rests = [Grid(guard, tuple(v for v in variables if v != name)) for name in variables]
         return self._size(table) > MAX_TABLE and all(
@@ -67,12 +63,12 @@ class Growth:
         )
 
     def grow(
-        self, tables: list[Table], memory: list[Grid], room: int, rng: np.random.Generator
+        self, tables: list[Table], states: list[Grid], room: int, rng: np.random.Generator
     ) -> list[Table]:
-        """New tables with at most `room` weights in all, not counting those left to the memory."""
+        """New tables with at most `room` weights in all, not counting those too large for any."""
         known, grown = set(tables), list[Table]()
         roots = self.actions.tables(Grid())
-        others = [t for t in self._parents([*tables, *map(Table, memory)]) if t not in roots]
+        others = [t for t in self._parents([*tables, *map(Table, states)]) if t not in roots]
         parents = roots + [others[index] for index in rng.permutation(len(others))[:MAX_PARENTS]]
         if len(self._sensed) <= GUESSES**2:
             for name in rng.permutation(self._sensed)[:GUESSES].tolist():

@@ -7,13 +7,15 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import sparse
 
-from clrl_ros.learning.fitted.keys import crossed, examples
+from clrl_ros.learning.experience.keys import examples
+from clrl_ros.learning.fitted.views.batch import Batch
 from clrl_ros.learning.fitted.views.graph import Graph
-from clrl_ros.learning.fitted.views.reading import Columns
+from clrl_ros.learning.fitted.views.model import CountModel
 from clrl_ros.learning.fitted.views.tables import MAX_TABLE, Grid, PartLevels, Table
 from clrl_ros.protocol.transition import Floats, Ints
 
 _Block = tuple[Ints, Ints, Floats]
+"""The rows, the columns and the values of some entries of a matrix."""
 
 
 def _matrix(blocks: Iterable[_Block], shape: tuple[int, int]) -> Any:
@@ -32,14 +34,12 @@ class GridViews(NamedTuple):
 class Layout:
     """Only what was tried has a weight. Add all tables before asking for a map."""
 
-    def __init__(self, graph: Graph, columns: Columns, actions: PartLevels) -> None:
-        self.graph, self.columns, self.actions = graph, columns, actions
+    def __init__(self, graph: Graph, batch: Batch, actions: PartLevels) -> None:
+        self.graph, self.columns, self.actions = graph, batch.columns, actions
         self.views: dict[Grid, GridViews] = {}
         self.spans: dict[Table, slice] = {}
         self.size = self.view_count = 0
-        self._design: list[_Block] = []
-        self._spread: list[_Block] = []
-        self._reach: list[_Block] = []
+        self._model, self._blocks = CountModel(batch), list[_Block]()
 
     def _views_of(self, grid: Grid) -> GridViews:
         inside, cells = grid.cells(self.columns, self.graph.example)
@@ -49,34 +49,26 @@ class Layout:
 
     def add(self, table: Table, limit: int) -> None:
         """Give a table its weights, unless it is too large or would take `size` past the limit."""
-        graph, levels = self.graph, self.actions.levels(table.parts)
         views = self.views.get(table.grid) or self._views_of(table.grid)
-        pairs = np.flatnonzero(views.of_state[graph.pair_state] >= 0)
-        view, level = views.of_state[graph.pair_state[pairs]], levels[graph.pair_action[pairs]]
-        every = np.arange(len(views.example))
-        owner = every * (not table.trend)
-        weight = crossed(owner[view], level)
-        first = examples(weight)
-        if not 0 < len(first) <= min(MAX_TABLE, limit - self.size):
-            return
-        if table.grid not in self.views:
+        if table.ahead:
+            chances = self._model.outlook(table.ahead, views.example)
+            slots, weights = np.nonzero(chances := chances.reshape(-1, chances.shape[2]))
+            entries = chances[slots, weights]
+        else:
+            levels, view = self.actions.levels(table.parts), views.of_state[self.graph.pair_state]
+            tried = np.zeros((len(views.example) + 1, levels.max() + 1), bool)
+            tried[view, levels[self.graph.pair_action]] = True
+            index = (tried.cumsum().reshape(tried.shape) * tried)[:-1, levels].ravel()
+            slots = np.flatnonzero(index)
+            weights, entries = index[slots] - 1, np.ones(len(slots))
+        count = int(weights.max(initial=-1)) + 1
+        if 0 < count <= min(MAX_TABLE, limit - self.size):
+            self.view_count += len(views.example) * (table.grid not in self.views)
             self.views[table.grid] = views
-            self.view_count += len(every)
-        gain = table.grid.gains(self.columns, views.example) if table.trend else np.ones(len(every))
-        index = np.full((len(every), levels.max() + 1), -1)
-        index[owner[view[first]], level[first]] = self.size + np.arange(len(first))
-        index = index[owner][:, levels].ravel()
-        slots, width = np.flatnonzero(index >= 0), self.actions.size
-        self._design.append((pairs, self.size + weight, gain[view]))
-        self._spread.append((views.start * width + slots, index[slots], gain[slots // width]))
-        self._reach.append((views.start + every, np.full(len(every), self.size), gain**2))
-        self.spans[table] = slice(self.size, self.size + len(first))
-        self.size += len(first)
-
-    @cached_property
-    def design(self) -> Any:
-        """From the weights to the value of each pair."""
-        return _matrix(self._design, (len(self.graph.pair_state), self.size))
+            slots = slots + views.start * self.actions.size
+            self._blocks.append((slots, self.size + weights, entries))
+            self.spans[table] = slice(self.size, self.size + count)
+            self.size += count
 
     @cached_property
     def membership(self) -> Any:
@@ -89,8 +81,16 @@ class Layout:
         return _matrix(blocks, (self.graph.states, self.view_count))
 
     @cached_property
+    def design(self) -> Any:
+        """From the weights to the value of each pair."""
+        active, width = self.membership[self.graph.pair_state], self.actions.size
+        slots = active.indices * width + np.repeat(self.graph.pair_action, np.diff(active.indptr))
+        shape = active.shape[0], self.view_count * width
+        return sparse.csr_array((active.data, slots, active.indptr), shape) @ self._to_views
+
+    @cached_property
     def _to_views(self) -> Any:
-        return _matrix(self._spread, (self.view_count * self.actions.size, self.size))
+        return _matrix(self._blocks, (self.view_count * self.actions.size, self.size))
 
     def by_view(self, weights: Floats) -> Any:
         """Sum the weights into one value for each view and action."""
@@ -98,6 +98,10 @@ class Layout:
 
     def variances(self, priors: Floats, posteriors: Floats) -> tuple[Floats, Floats]:
         """Each view's prior variance, and its posterior one by action; what is untried keeps it."""
-        prior = (_matrix(self._reach, (self.view_count, self.size)) @ priors)[:, None]
-        learned = (self._to_views.power(2) @ (priors - posteriors)).reshape(-1, self.actions.size)
-        return prior, np.maximum(prior - learned, 0)
+        prior, learned = np.zeros((self.view_count, 1)), np.zeros(self.size)
+        for table, span in self.spans.items():
+            if not table.ahead:  # Those weights are shared by all views, and soon known.
+                start, _, example = self.views[table.grid]
+                prior[start : start + len(example)] += priors[span.start]
+                learned[span] = priors[span] - posteriors[span]
+        return prior, np.maximum(prior - self.by_view(learned), 0)

@@ -1,7 +1,7 @@
-"""Bayesian ridge regression of standardised targets on the tables and the memory.
+"""Bayesian ridge regression of standardised targets on the tables.
 
-The target of a pair is the sum of its tables' weights, of a memory weight for its state and one
-for itself, and of noise. The memory's weights may be many, so they are solved in closed form.
+The target of a pair is the sum of its tables' weights, of a weight for its state and one for
+itself, and of noise. Those last weights may be many, so they are solved in closed form.
 """
 
 from typing import NamedTuple
@@ -20,7 +20,7 @@ CAUTION = 1.0
 
 
 class Spreads(NamedTuple):
-    """The variances of the noise, and of the memory's weights for states and for pairs."""
+    """The variances of the noise, and of the weights of single states and for pairs."""
 
     noise: float = 0.7
     state: float = 0.1
@@ -58,7 +58,7 @@ class Regression:
         tries = np.zeros((graph.states, layout.actions.size))
         tries[graph.pair_state, graph.pair_action] = counts
         self.doubts: Floats = 1 / (1 / spreads.pair + tries / spreads.noise)
-        """The variance of the memory's weight for each state and action, tried or not."""
+        """The variance of the weight of each state and action, tried or not."""
         errors = np.sqrt(self.doubts)
         self._caution = CAUTION * (errors.min(1, keepdims=True) - errors)
         design, self._transposed = layout.design, layout.design.T.tocsr()
@@ -88,8 +88,8 @@ class Regression:
         state = self.spreads.state * np.bincount(self.graph.pair_state, residual, self.graph.states)
         return Solution(weights, state.astype(float), self.spreads.pair * residual, residual)
 
-    def remembered(self, solution: Solution) -> Floats:
-        """The memory's weight for each state and action, less where it is less well known."""
+    def by_state(self, solution: Solution) -> Floats:
+        """The weight of each state and action, less where it is less well known."""
         weights = self._caution + solution.state[:, None]
         weights[self.graph.pair_state, self.graph.pair_action] += solution.pair
         return weights

@@ -1,5 +1,6 @@
 """The tables that every refit starts from, before any are grown."""
 
+import math
 from collections.abc import Iterable
 from itertools import combinations
 
@@ -7,51 +8,33 @@ import numpy as np
 
 from clrl_ros.learning.fitted.views.batch import Batch
 from clrl_ros.learning.fitted.views.causes import Hindsight, infer_context
-from clrl_ros.learning.fitted.views.reading import CONTEXT, FOCUS, Columns, Lexicon
-from clrl_ros.learning.fitted.views.repeatable import whole_state
+from clrl_ros.learning.fitted.views.lexicon import CONTEXT, FOCUS, Lexicon
+from clrl_ros.learning.fitted.views.recurring import find_state
 from clrl_ros.learning.fitted.views.tables import Family, Grid, PartLevels, Table
-from clrl_ros.learning.fitted.views.variables import find_variables
 from clrl_ros.protocol.names import group_of
-from clrl_ros.protocol.transition import Floats
 
+MAX_CONTEXTS = 48
 MAX_PAIRED_PARTS = 8
-MAX_TRENDS = 8
-STATE_PRIOR, ACTION_PRIOR, TREND_PRIOR = 0.01, 0.005, 0.03
-OWN = 0.2
-"""The prior variance of a context's departure from a shared table, over that of the table."""
-
-
-def _family(name: str, table: Table, share: float = 1.0) -> Family:
-    prior = STATE_PRIOR if not table.parts else TREND_PRIOR if table.trend else ACTION_PRIOR
-    order = f'{len(table.grid.variables)} {len(table.parts)} {table.trend}'
-    return Family(f'{name} {order}', share * prior)
+STATE_PRIOR, ACTION_PRIOR = 0.01, 0.005
+OWN, PAIR, AHEAD = 0.2, 4.0, 30.0
+"""Multiples of those prior variances: for a context's departure from a shared table, for a table
+of two causes, and for one of the values that actions lead to."""
+MAX_AHEAD = 64
 
 
 class Structure:
-    """The variables and the contexts, the causes in each context, and the tables that follow."""
+    """The contexts, the causes of events in each, and the tables that follow from them."""
 
-    def __init__(self, batch: Batch, previous: Lexicon, weights: Floats, since: int) -> None:
-        schema, variables = batch.schema, find_variables(batch.schema, batch.observations)
-        self.actions = PartLevels(batch.parts)
-        self.lexicon = Lexicon({variable.name: variable for variable in variables})
-        self.columns = columns = Columns(self.lexicon, batch.observations)
-        columns.set_context([], [])
-        declared = [
-            item.name
-            for item in variables
-            if item.kind == 'sensed'
-            and any(group_of(schema.features[bit]) in schema.context for bit in item.bits)
-        ]
-        inferred = [name for name in previous.context if name in self.lexicon.variables]
-        context = declared or inferred or infer_context(batch, columns, weights)
-        self._same_context = context == previous.context
-        columns.set_context(context, previous.contexts if self._same_context else [])
+    def __init__(self, batch: Batch, previous: Lexicon) -> None:
+        self.batch, self.lexicon = batch, batch.lexicon
+        self.actions = PartLevels(batch.inputs.parts)
+        self._set_context(previous)
         self.contexts = len(self.lexicon.contexts) + 1
         self.causes = [
-            Hindsight(batch, columns, np.flatnonzero(inside), weights).causes()
-            for inside in columns[CONTEXT][: batch.size] == np.arange(self.contexts)[:, None]
+            Hindsight(batch, np.flatnonzero(inside)).causes()
+            for inside in batch.columns[CONTEXT][: batch.size] == np.arange(self.contexts)[:, None]
         ]
-        self.whole = whole_state(batch, columns, since)
+        self.state = find_state(batch)
         self.tables: dict[Table, Family] = {}
         self._add_roots()
         self._add_causes()
@@ -60,33 +43,73 @@ class Structure:
         """The grid of some variables in one context."""
         return Grid(((CONTEXT, context),) if self.lexicon.context else ()).crossed(*variables)
 
-    def _add(self, grid: Grid, name: str, share: float = 1.0) -> None:
-        tables = self.actions.tables(grid)
-        if len(grid.variables) == 1 and self.lexicon.levels(grid.variables[0]):
-            tables += [table._replace(trend=True) for table in tables if table.parts]
+    def is_valid(self, table: Table) -> bool:
+        """Whether a table of the previous refit still means the same."""
+        known = {*self.lexicon.variables, *self.lexicon.focus, *[CONTEXT] * self._same_context}
+        return known.issuperset(table.grid.names)
+
+    def states(self, tables: Iterable[Table]) -> list[Grid]:
+        """For each context, the grid of all variables that matter there.
+
+        Those that actions affect are among them if their values recur, or if no cause is known.
+        """
+        grids, used = [], {table.grid for table in tables}
+        for context, causes in enumerate(self.causes):
+            own = [grid for grid in used if dict(grid.guard).get(CONTEXT, context) == context]
+            names = {name for grid in own for name in grid.names} - {CONTEXT}
+            if (self.state.recurs or not causes) and (self.batch.columns[CONTEXT] == context).any():
+                names.update(self.state.variables)
+            found = self.lexicon.finest(self.lexicon.resolve(names, context))
+            grids.append(Grid(((CONTEXT, context),), found))
+        return grids
+
+    def _set_context(self, previous: Lexicon) -> None:
+        """The schema's context, or else an inferred one. Known contexts keep their numbers."""
+        lexicon, columns, inputs = self.lexicon, self.batch.columns, self.batch.inputs
+        names = [
+            name
+            for name, item in lexicon.variables.items()
+            if item.kind == 'sensed'
+            and any(group_of(inputs.names[at]) in inputs.schema.context for at in item.columns)
+        ]
+        names = names or [name for name in previous.context if name in lexicon.variables]
+        names = names or infer_context(self.batch)
+        self._same_context = names == previous.context
+        known = previous.contexts if self._same_context else []
+        firsts = np.sort(np.unique(columns.key(names, slice(None)), return_index=True)[1])
+        seen = [[int(columns[name][row]) for name in names] for row in firsts]
+        lexicon.context = names
+        lexicon.contexts = (known + [own for own in seen if own not in known])[:MAX_CONTEXTS]
+        del columns[CONTEXT]
+
+    def _add(self, tables: Iterable[Table], family: str, share: float = 1.0) -> None:
         for table in tables:
-            self.tables.setdefault(table, _family(name, table, share))
+            name = f'{family} {len(table.grid.variables)} {len(table.parts)}'
+            prior = share * (ACTION_PRIOR if table.parts else STATE_PRIOR)
+            self.tables.setdefault(table, Family(name, prior))
 
     def _add_roots(self) -> None:
         """The actions alone and by context, and each part with the group of the same name."""
-        self._add(Grid(), 'root')
+        actions = self.actions
+        self._add(actions.tables(Grid()), 'root')
         for context in range(self.contexts - 1):
-            self._add(self.within(context), 'context', OWN)
-        if len(self.actions.parts) <= MAX_PAIRED_PARTS:
-            for pair in combinations(range(len(self.actions.parts)), 2):
-                table = Table(Grid(), pair)
-                self.tables[table] = _family('root', table)
+            self._add(actions.tables(self.within(context)), 'context', OWN)
+        if len(actions.parts) <= MAX_PAIRED_PARTS:
+            pairs = combinations(range(len(actions.parts)), 2)
+            self._add([Table(Grid(), pair) for pair in pairs], 'root')
         for item in self.lexicon.variables.values():
-            if item.kind == 'sensed' and item.group and item.group in self.actions.names:
-                for parts in (), (self.actions.names.index(item.group),):
-                    table = Table(Grid((), (item.name,)), parts)
-                    self.tables[table] = _family(f'part {item.role}', table)
+            if item.kind == 'sensed' and item.group and item.group in actions.names:
+                grid, part = Grid((), (item.name,)), actions.names.index(item.group)
+                self._add([Table(grid), Table(grid, (part,))], f'part {item.role}')
 
     def _add_causes(self) -> None:
-        """Tables of each context's causes, and of their roles, which contexts share."""
+        """Tables of each context's causes, and of their roles, which contexts share.
+
+        Where commands act late, each has one more, of the values that an action will lead to.
+        """
         variables = self.lexicon.variables
         signs = {item.source: item.name for item in variables.values() if item.kind == 'sign'}
-        chosen = [[signs.get(name, name) for name in causes.variables] for causes in self.causes]
+        chosen = [list(dict.fromkeys(signs.get(x, x) for x in names)) for names in self.causes]
         roles: dict[str, list[str]] = {}
         for context, names in enumerate(chosen):
             for item in variables.values() if names else ():
@@ -95,46 +118,15 @@ class Structure:
         self.lexicon.focus = {
             role: names for role, names in sorted(roles.items()) if sum(map(bool, names)) > 1
         }
+        inputs, size = self.batch.inputs, self.lexicon.size
+        commands = [name for name, item in variables.items() if item.group == inputs.action_group]
         for context, names in enumerate(chosen):
             alias = {sources[context]: role for role, sources in self.lexicon.focus.items()}
-            names = list(dict.fromkeys(names))
             for subset in [*combinations(names, 1), *combinations(names, 2)]:
+                grid = self.within(context, subset)
                 if all(name in alias for name in subset):
-                    self._add(Grid().crossed(*(alias[name] for name in subset)), 'cause')
-                    self._add(self.within(context, subset), 'own', OWN)
-                else:
-                    self._add(self.within(context, subset), 'cause')
-
-    def trends(self, grown: list[Table]) -> dict[Table, Family]:
-        """A trend along each graded quantity that a table looks at, or that the robot sways."""
-        names = {name for table in [*self.tables, *grown] for name in table.grid.names}
-        names.update(self.whole.variables if len(self.whole.variables) <= MAX_TRENDS else ())
-        sources = {self.lexicon.source(name) or name for name in names}
-        return {
-            trend: _family(f'trend {name}', trend)
-            for name, item in self.lexicon.variables.items()
-            if item.graded and name in sources
-            for table in self.actions.tables(Grid((), (name,)))
-            for trend in [table._replace(trend=True)]
-        }
-
-    def valid(self, table: Table) -> bool:
-        """Whether a table of the previous model still means the same."""
-        known = {*self.lexicon.variables, *self.lexicon.focus, *[CONTEXT] * self._same_context}
-        return known.issuperset(table.grid.names)
-
-    def memory(self, tables: Iterable[Table]) -> list[Grid]:
-        """For each context, the grid of all variables that matter there.
-
-        Where the world is deterministic or small, or no cause is known, the whole state matters.
-        """
-        grids, whole, used = [], self.whole, {table.grid for table in tables}
-        for context, causes in enumerate(self.causes):
-            names = {name for grid in used if grid.applies(context) for name in grid.names}
-            enough = not causes.certain or set(causes.variables) <= set(whole.variables)
-            wanted = whole.deterministic or (whole.small and enough) or not causes.variables
-            if wanted and (self.columns[CONTEXT] == context).any():
-                names.update(whole.variables)
-            found = self.lexicon.finest(self.lexicon.resolve(names - {CONTEXT}, context))
-            grids.append(Grid(((CONTEXT, context),), found))
-        return grids
+                    self._add(self.actions.tables(grid), 'own', OWN)
+                    grid = Grid().crossed(*(alias[name] for name in subset))
+                self._add(self.actions.tables(grid), 'cause', PAIR ** (len(subset) - 1))
+                if inputs.memory.delay and math.prod(map(size, grid.variables)) <= MAX_AHEAD:
+                    self._add([Table(grid.crossed(*commands), (), grid.variables)], 'ahead', AHEAD)

@@ -5,13 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from clrl_ros.learning.fitted.keys import crossed
-from clrl_ros.learning.fitted.parts import ActionParts
-from clrl_ros.learning.fitted.views.reading import CONTEXT, Columns
-from clrl_ros.protocol.transition import Floats, Ints
+from clrl_ros.learning.experience.keys import crossed
+from clrl_ros.learning.experience.parts import ActionParts
+from clrl_ros.learning.fitted.views.lexicon import Columns
+from clrl_ros.protocol.transition import Ints
 
 MAX_TABLE = 320
-"""A table that needs more weights than this gets none; the memory stands in for it."""
+"""A table that needs more weights than this gets none; the table of states stands in for it."""
 
 Conditions = tuple[tuple[str, int], ...]
 
@@ -30,18 +30,9 @@ class Grid(NamedTuple):
         """Every variable that it looks at."""
         return (*(name for name, _ in self.guard), *self.variables)
 
-    def applies(self, context: int) -> bool:
-        """Whether it can hold in a context."""
-        return dict(self.guard).get(CONTEXT, context) == context
-
     def crossed(self, *variables: str) -> 'Grid':
         """The grid with more variables."""
         return Grid(self.guard, tuple(sorted({*self.variables, *variables})))
-
-    def gains(self, columns: Columns, rows: Ints) -> Floats:
-        """The product of the levels of its variables in some observations."""
-        levels = [np.take(columns.lexicon.levels(v), columns[v][rows]) for v in self.variables]
-        return np.prod(levels, axis=0)
 
     def cells(self, columns: Columns, rows: Ints) -> tuple[Ints, Ints]:
         """The positions in `rows` at which the guard holds, and the numbered cell of each."""
@@ -59,8 +50,9 @@ class Table(NamedTuple):
 
     grid: Grid = Grid()
     parts: tuple[int, ...] = ()
-    trend: bool = False
-    """Whether the views share one weight, each scaled by the levels of its variables."""
+    ahead: tuple[str, ...] = ()
+    """If it has these variables, it has a weight for each of their joint values instead, which
+    counts by the chance that the action leads there."""
 
 
 class Family(NamedTuple):

@@ -68,7 +68,7 @@ class Values:
                 self._rescale()
             solution = regression.solve((targets - self.means[context]) / self.scales[context])
             table = layout.membership @ layout.by_view(solution.weights)
-            table += regression.remembered(solution)
+            table += regression.by_state(solution)
             nodes = graph.context[graph.node_state]
             best = graph.best(table)
             best = (self.means[nodes] + self.scales[nodes] * best).clip(

@@ -1,4 +1,4 @@
-"""Variables: the few-valued quantities, read off the features, that views are made of."""
+"""Variables: the few-valued things, read off the inputs, that views are made of."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -8,146 +8,142 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from clrl_ros.protocol.names import group_of, value_of
-from clrl_ros.protocol.schema import Schema
+from clrl_ros.learning.experience.inputs import Inputs
+from clrl_ros.protocol.names import group_of, value_of, variable_of
+from clrl_ros.protocol.transition import Sensed
 
 MAX_ORDERED = 32
 """Whole-numbered variables with more values than this are taken for labels, not quantities."""
 MAX_COMPARED = 12
 MAX_CUTS = 7
-SIGNS = (-1.0, 0.0, 1.0)
+
+Column = NDArray[np.unsignedinteger]
 
 
 class Variable(NamedTuple):
-    """Its value is `offset` plus the weights of its bits that are on, clipped to its labels.
-
-    Variables of different groups with the same `role` mean the same of different things.
-    """
+    """Its value is the number of `edges` below the weighted sum of some inputs."""
 
     name: str
     group: str
-    role: str
-    bits: Sequence[int]
+    columns: Sequence[int]
     weights: Sequence[int]
-    offset: int
+    edges: Sequence[float]
     labels: Sequence[Sequence[str]]
+    """The conditions that spell each value."""
     kind: str = 'sensed'
     """`sensed`, or derived from sensed ones: a `sign` (of a number or a difference) or a `cut`."""
-    levels: Sequence[float] = ()
-    """For a quantity, where each value lies along it, from -1 to 1."""
     source: str = ''
     """The sensed variable of which this is a coarser form."""
 
     @property
-    def graded(self) -> bool:
-        """Whether it is a quantity with more than three values."""
-        return len(self.levels) > 1 + len(SIGNS)
+    def role(self) -> str:
+        """Variables of different groups with one role say the same of different things."""
+        return self.name.replace(self.group, '', 1) if self.group else ''
+
+    def read(self, observations: Sensed) -> Column:
+        """Its value in each column of an array that has a row for each input."""
+        if self.edges == [0.5] and self.weights == [1]:
+            return observations[self.columns[0]].astype(np.uint8, copy=False)
+        sums = np.einsum('i,io->o', np.array(self.weights, np.int16), observations[self.columns])
+        return np.searchsorted(self.edges, sums).astype(np.uint16)
 
 
-def find_variables(schema: Schema, observations: NDArray[np.uint8]) -> list[Variable]:
+def steps_up(count: int, offset: int = 0) -> list[float]:
+    """The edges of a variable whose value is its sum plus an offset, and below `count`."""
+    return [value + 0.5 - offset for value in range(count - 1)]
+
+
+def find_variables(inputs: Inputs, observations: Sensed) -> list[Variable]:
     """All variables, in the order of their names, so that the order of features cannot matter."""
-    found, lone, ordered = [], [], {}
-    for name, members in schema.variables.items():
-        if len(members) > 1 and observations[members].sum(0, dtype=np.uint16).max() <= 1:
-            found.append(_one_hot(schema, name, group_of(name), members.tolist()))
-            if numbers := _numbers(found[-1]):
-                levels = np.interp(numbers, (min(numbers), max(numbers)), (-1, 1)).tolist()
-                found[-1] = found[-1]._replace(levels=[0.0, *levels])
-            if found[-1].graded:
-                ordered[name] = found[-1], numbers
+    names, found, lone, ordered = inputs.names, list[Variable](), [], []
+    members: dict[str, list[int]] = {}
+    for column in sorted(range(len(names)), key=names.__getitem__):
+        members.setdefault(variable_of(names[column]), []).append(column)
+    for name, columns in members.items():
+        if not inputs.is_bit[columns[0]]:
+            found += _of_reading(name, columns[0], observations[columns[0]])
+        elif len(columns) > 1 and observations[columns].sum(0, dtype=np.uint16).max() <= 1:
+            found.append(_one_hot(names, name, group_of(name), columns))
+            if numbers := _whole_numbers([names[column] for column in columns]):
+                ordered.append((found[-1], numbers))
         else:
-            lone += members.tolist()
-    for block in _blocks(sorted(lone, key=schema.features.__getitem__), observations):
-        name = ' '.join(sorted(schema.features[bit] for bit in block))
-        found.append(_one_hot(schema, name, group_of(name) if len(block) == 1 else name, block))
-    for variable, numbers in ordered.values():
+            lone += columns
+    for block in _blocks(lone, observations):
+        name = ' '.join(sorted(names[column] for column in block))
+        found.append(_one_hot(names, name, group_of(name) if len(block) == 1 else '', block))
+    for variable, numbers in ordered:
         found += _coarse(variable, numbers)
-    always_seen = [
-        name for name in sorted(ordered) if observations[ordered[name][0].bits].any(0).all()
-    ]
-    found += _comparisons([ordered[name] for name in always_seen])
+    found += _comparisons([item for item in ordered if item[0].read(observations).all()])
     return sorted(found, key=lambda variable: variable.name)
 
 
-def _one_hot(schema: Schema, name: str, group: str, bits: list[int]) -> Variable:
-    bits = sorted(bits, key=schema.features.__getitem__)
-    names = [schema.features[bit] for bit in bits]
-    labels = [[f'not {feature}' for feature in names], *([feature] for feature in names)]
-    weights = list(range(1, len(bits) + 1))
-    return Variable(name, group, name.removeprefix(group), bits, weights, 0, labels)
+def _of_reading(name: str, column: int, seen: Sensed) -> Iterator[Variable]:
+    """A reading that has varied. A value that has not been seen counts as the nearest that has."""
+    if len(values := np.unique(seen)) > 1:
+        numbers = values[~np.isnan(values)]
+        finite = np.nan_to_num(numbers)
+        edges = [*(finite[1:] / 2 + finite[:-1] / 2).tolist(), np.inf]
+        labels = [[f'{name}={number:.12g}'] for number in [*numbers, np.nan]]
+        yield Variable(name, group_of(name), [column], [1], edges, labels)
 
 
-def _blocks(bits: list[int], observations: NDArray[np.uint8]) -> Iterator[list[int]]:
+def _one_hot(names: list[str], name: str, group: str, columns: list[int]) -> Variable:
+    """The value 0 is for no bit on."""
+    columns = sorted(columns, key=names.__getitem__)
+    labels = [[f'not {names[at]}' for at in columns], *([names[at]] for at in columns)]
+    return Variable(name, group, columns, [*range(1, len(labels))], steps_up(len(labels)), labels)
+
+
+def _blocks(columns: list[int], observations: Sensed) -> Iterator[list[int]]:
     """Sort lone bits into blocks of which exactly one has always been on; others stay alone."""
     size = observations.shape[1]
-    columns = np.packbits(observations, axis=1)[bits]
-    counts = np.array([np.count_nonzero(observations[bit]) for bit in bits], np.intp)
-    # One word of each column rules out most partners at a glance.
-    glimpse = observations[:, np.linspace(0, size - 1, 64).astype(int)][bits]
-    words = np.packbits(glimpse.ravel()).view(np.uint64)
-    order = np.argsort(-counts, kind='stable')
-    free, words = counts[order] > 0, words[order]
-    yield from ([bits[index]] for index in order[~free])
-    for first in range(len(bits)):
-        if not free[first]:
-            continue
-        block, covered = [first], columns[order[first]]
+    counts = {column: np.count_nonzero(observations[column]) for column in columns}
+    order = np.array(sorted(columns, key=lambda column: -counts[column]), int)
+    # 64 observations, packed in a word, rule out most partners at a glance.
+    glimpse = observations[:, np.linspace(0, size - 1, 64).astype(int)][order] != 0
+    words, free = np.packbits(glimpse.ravel()).view(np.uint64), np.ones(len(order), bool)
+    for first in filter(free.__getitem__, range(len(order))):
+        block, covered, free[first] = [first], observations[order[first]] != 0, False
         for other in np.flatnonzero(free & (words & words[first] == 0)).tolist():
-            if not (covered & columns[order[other]]).any():
-                block, covered = [*block, other], covered | columns[order[other]]
-        block = block if counts[order[block]].sum() == size else [first]
+            if counts[order[other]] and not observations[order[other]][covered].any():
+                block, covered = [*block, other], covered | (observations[order[other]] != 0)
+        block = block if covered.all() else [first]
         free[block] = False
-        yield [bits[index] for index in order[block]]
+        yield order[block].tolist()
 
 
-def _numbers(variable: Variable) -> list[int]:
-    """The whole number that each bit stands for, if the variable is a quantity."""
-    values = [value_of(label[0]) or '' for label in variable.labels[1:]]
+def _whole_numbers(names: list[str]) -> list[int]:
+    """The number that each bit stands for, if their variable is an ordered one."""
+    values = [value_of(name) or '' for name in names]
     whole = all(re.fullmatch(r'-?[0-9]{1,4}', value) for value in values)
-    return [int(value) for value in values] if whole and 2 < len(values) <= MAX_ORDERED else []
+    return [int(value) for value in values] if whole and 3 < len(values) <= MAX_ORDERED else []
 
 
 def _coarse(variable: Variable, numbers: list[int]) -> Iterator[Variable]:
-    name, role = variable.name, variable.role
-    unseen = variable.labels[0]
+    """Its sign, and which side of some thresholds it is on."""
+    name = variable.name
+
+    def coarser(suffix: str, kind: str, values: list[int], tests: list[str]) -> Variable:
+        labels = [variable.labels[0], *([name + test] for test in tests)]
+        own = variable.group, variable.columns, values, steps_up(len(labels)), labels
+        return Variable(f'{name} {suffix}', *own, kind, name)
+
     if min(numbers) < 0 < max(numbers):
-        yield variable._replace(
-            name=f'{name} sign',
-            role=f'{role} sign',
-            weights=(np.sign(numbers) + 2).tolist(),
-            labels=[unseen, [f'{name}<0'], [f'{name}=0'], [f'{name}>0']],
-            kind='sign',
-            levels=(0.0, *SIGNS),
-            source=name,
-        )
+        yield coarser('sign', 'sign', (np.sign(numbers) + 2).tolist(), ['<0', '=0', '>0'])
     for cut in sorted(numbers)[1 :: -(-(len(numbers) - 1) // MAX_CUTS)]:
-        yield variable._replace(
-            name=f'{name} from {cut}',
-            role=f'{role} from {cut}',
-            weights=[1 + (number >= cut) for number in numbers],
-            labels=[unseen, [f'{name}<{cut}'], [f'{name}>={cut}']],
-            kind='cut',
-            levels=(),
-            source=name,
-        )
+        values = [1 + (number >= cut) for number in numbers]
+        yield coarser(f'from {cut}', 'cut', values, [f'<{cut}', f'>={cut}'])
 
 
 def _comparisons(ordered: list[tuple[Variable, list[int]]]) -> Iterator[Variable]:
-    """Whether a quantity is below, at or above the like quantity of another group."""
+    """Whether a number is below, at or above the like number of another group."""
     alike: dict[tuple[str, tuple[int, ...]], list[Variable]] = {}
     for variable, numbers in ordered:
         alike.setdefault((variable.role, tuple(numbers)), []).append(variable)
     for (role, values), variables in alike.items():
-        if role and len(variables) <= MAX_COMPARED:
-            for one, other in combinations(variables, 2):
-                yield Variable(
-                    f'{one.name} versus {other.name}',
-                    f'{one.group} versus {other.group}',
-                    f'{role} versus',
-                    [*one.bits, *other.bits],
-                    [*values, *(-value for value in values)],
-                    1,
-                    [[f'{one.name}{relation}{other.name}'] for relation in '<=>'],
-                    'sign',
-                    SIGNS,
-                )
+        for one, other in combinations(variables if len(variables) <= MAX_COMPARED else [], 2):
+            group = f'{one.group} versus {other.group}'
+            weights = [*values, *(-value for value in values)]
+            labels = [[f'{one.name}{relation}{other.name}'] for relation in '<=>']
+            own = [*one.columns, *other.columns], weights, steps_up(3, 1), labels
+            yield from [Variable(group + role, group, *own, 'sign')] * bool(role)

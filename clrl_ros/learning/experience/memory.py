@@ -8,8 +8,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from clrl_ros.learning.fitted.parts import action_parts
-from clrl_ros.learning.fitted.windows import LAGS, Steps, Windows
+from clrl_ros.errors import listed
+from clrl_ros.learning.experience.parts import action_parts
+from clrl_ros.learning.experience.windows import LAGS, Steps, Windows
 from clrl_ros.protocol.names import variable_of
 from clrl_ros.protocol.schema import Schema
 from clrl_ros.protocol.transition import Bits, Floats, Ints
@@ -22,14 +23,16 @@ WAVES = 40
 ACTION_SHARE, POOLED_SHARE = 0.2, 0.6
 """An action must explain this share of what the most telling one does: of a quantity's change, or
 of all changes of few-valued things together, of which a regression is only a rough model."""
-LEAST_GAIN = 0.03
-"""And it must explain this share of the event's variance."""
+LEAST_GAIN, LEAST_POOLED_GAIN = 0.05, 0.15
+"""And it must explain this share of one event's variance."""
 MAX_LABELS = 16
 """What has taken more values than this is a quantity; else its values are labels."""
 SENSED_SHARE = 0.35
 """An earlier observation must explain this share of what is left. Noise alone gives 0.25."""
 LEAST_CHANGE = 0.1
 """And an earlier reading must explain this share of all its change."""
+STEADYING = 2
+"""The earlier steps that settle the value of a flickering variable."""
 SURE = 5.0
 """Standard errors by which a finding must beat chance."""
 
@@ -41,39 +44,34 @@ class Memory(NamedTuple):
     """The steps before an action has any effect."""
     actions: int = 0
     """How many earlier actions matter."""
-    sensed: tuple[tuple[int, int], ...] = ()
-    """The features and readings that matter, each as its position and how many steps ago."""
+    speeds: tuple[int, ...] = ()
+    """The readings whose last change matters, by their position in what is sensed."""
+    cues: tuple[tuple[int, int], ...] = ()
+    """The earlier features and readings that matter, each as a position and how many steps ago."""
+    steadied: tuple[str, ...] = ()
+    """The variables whose bits flicker, so that earlier steps must settle which one is on."""
 
     @property
     def depth(self) -> int:
         """How many steps it looks back."""
-        return max([self.actions, *(lag for _, lag in self.sensed)])
+        lags = [lag for _, lag in self.cues]
+        return max(self.actions, bool(self.speeds), STEADYING * bool(self.steadied), *lags)
 
     def describe(self, schema: Schema) -> list[str]:
         """One line for each finding."""
         lines = [f'commands act {_steps(self.delay)} late'] if self.delay else []
         if self.actions > self.delay:
             lines.append(f'a command still matters {_steps(self.actions)} later')
-        lags = {variable_of(schema.sensed[column]): lag for column, lag in sorted(self.sensed)}
-        return lines + [f'{name} is remembered for {_steps(lag)}' for name, lag in lags.items()]
+        remembered = sorted([*((column, 1) for column in self.speeds), *self.cues])
+        lags = {variable_of(schema.sensed[column]): lag for column, lag in remembered}
+        lines += [f'{name} is remembered for {_steps(lag)}' for name, lag in lags.items()]
+        if self.steadied:
+            lines.append(f'flickering bits are steadied in {listed(self.steadied)}')
+        return lines
 
 
 def _steps(count: int) -> str:
     return 'one step' if count == 1 else f'{count} steps'
-
-
-def past_name(name: str, lag: int) -> str:
-    """`cue.3_ago=left` for `cue=left`."""
-    variable = variable_of(name)
-    return f'{variable}.{lag}_ago{name.removeprefix(variable)}'
-
-
-def action_group(schema: Schema) -> str:
-    """The group of the names of earlier actions, which no sensor has."""
-    name = 'action'
-    while name in schema.groups:
-        name += '_'
-    return name
 
 
 def is_quantity(values: Floats) -> Bits:
@@ -82,15 +80,19 @@ def is_quantity(values: Floats) -> Bits:
     return np.asarray((ordered[1:] > ordered[:-1]).sum(0) >= MAX_LABELS)
 
 
-def find_memory(steps: Steps, rng: np.random.Generator) -> Memory:
-    """Test a sample of the steps, if they are enough for the number of actions."""
+def find_memory(steps: Steps, known: Memory, rng: np.random.Generator) -> Memory:
+    """Test a sample of the steps, if they are enough for the number of actions.
+
+    What is known stays unless something else is found: a policy that uses a cue always earns the
+    same, which leaves no evidence for the cue.
+    """
     steps = steps.take(np.sort(rng.permutation(len(steps))[:MAX_ROWS]))
     steps = steps.take(steps.has_its_past(MAX_ACTION_LAG))
     codes = action_parts(steps.schema.actions).codes
     if codes.shape[1] > MAX_CODES:
         codes = codes @ rng.normal(size=(codes.shape[1], MAX_CODES))
     if len(steps) < 40 + 2 * MAX_ACTION_LAG * codes.shape[1]:
-        return Memory()
+        return known
     actions = [codes[steps.before.action(lag)] for lag in range(MAX_ACTION_LAG + 1)]
     now = _numbers(steps.before, 0)
     changes = _events(_numbers(steps.after, 0) - now)
@@ -114,13 +116,33 @@ def find_memory(steps: Steps, rng: np.random.Generator) -> Memory:
         > max(max(SENSED_SHARE, SURE**2 / len(steps)) * error.var(), LEAST_CHANGE)
     ]
     gains = _action_gains(events, np.hstack([controls, earlier[:, moving]]), contrasts)
+    if cues := _cues(steps, errors[:, -1], actions[0]) or list(known.cues):
+        gains[:, -1] = 0  # Actions that were chosen by a cue seem to explain the reward too.
     graded = is_quantity(np.column_stack([now[:, columns], steps.reward]))
     gains = np.column_stack([gains[:, graded], gains[:, ~graded].sum(1)])
     shares = np.append(np.full(graded.sum(), ACTION_SHARE), POOLED_SHARE)
-    matter = gains > np.maximum(shares * gains.max(0), LEAST_GAIN)
-    lags = np.flatnonzero(matter.any(1)).tolist() or [0]
-    sensed = {*((column, 1) for column in moving), *_cues(steps, errors[:, -1], actions[0])}
-    return Memory(lags[0], lags[-1], tuple(sorted(sensed)))
+    floors = np.append(np.full(graded.sum(), LEAST_GAIN), LEAST_POOLED_GAIN)
+    matter = gains > np.maximum(shares * gains.max(0), floors)
+    lags = np.flatnonzero(matter.any(1)).tolist() or [known.delay, known.actions]
+    return Memory(lags[0], lags[-1], tuple(moving), tuple(cues), _flickering(steps))
+
+
+def _flickering(steps: Steps) -> tuple[str, ...]:
+    """The variables that mostly keep one bit on, and now and then have several or none.
+
+    A fault that tends to last is no flicker: it tells of the world, as when zones overlap.
+    """
+    found, both = [], np.stack([steps.before.sensed(), steps.after.sensed()]) != 0
+    for name, columns in steps.schema.variables.items():
+        if len(columns) > 1:
+            bits = both[:, :, columns]
+            counts = bits.sum(2)
+            faulty, share = counts != 1, np.mean(counts != 1)
+            is_brief = faulty.all(0).mean() < share * (share + 0.15)
+            is_slow = (bits[0] & bits[1]).any(1).mean() > 0.5
+            if counts.min() == 0 and counts.max() > 1 and share < 0.4 and is_brief and is_slow:
+                found.append(name)
+    return tuple(found)
 
 
 def _numbers(windows: Windows, lag: int) -> Floats:

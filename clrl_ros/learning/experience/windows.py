@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from clrl_ros import limits
-from clrl_ros.learning.fitted.experience import Records, legal_in, sensed_in
-from clrl_ros.learning.fitted.keys import crossed
+from clrl_ros.learning.experience.keys import crossed
+from clrl_ros.learning.experience.records import Records, legal_in, sensed_in
 from clrl_ros.protocol.schema import Schema
 from clrl_ros.protocol.transition import Bits, Floats, Ints, Past, Sensed
 

@@ -1,5 +1,7 @@
 """The bounded store of steps, each as it was measured."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -122,6 +124,11 @@ def repeats_of(pairs: Ints) -> Ints:
     return repeats[::-1]
 
 
+def lot(numbers: Any) -> Any:
+    """A fixed draw from [0, 1) for each number. Multiples of the golden ratio spread evenly."""
+    return numbers * (5**0.5 - 1) / 2 % 1
+
+
 def thinned(steps: Ints, repeats: Ints, size: int, stretch: int) -> Bits:
     """Which records to keep: the newest, then the rare, and among equals an even share of all time.
 
@@ -130,9 +137,7 @@ def thinned(steps: Ints, repeats: Ints, size: int, stretch: int) -> Bits:
     stretches, owner = np.unique(steps // stretch, return_inverse=True)
     rarest = np.full(len(stretches), len(steps))
     np.minimum.at(rarest, owner, repeats)
-    # Multiples of the golden ratio give each stretch a fixed lot, and spread the lots evenly.
-    lots = stretches * (5**0.5 - 1) / 2 % 1
-    order = (rarest + lots)[owner]
+    order = (rarest + lot(stretches))[owner]
     order[-int(NEWEST * size) :] = -1
     keep = np.zeros(len(steps), bool)
     keep[np.argsort(order, kind='stable')[:size]] = True

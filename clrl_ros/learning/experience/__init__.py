@@ -1,0 +1,1 @@
+"""Steps as they were measured, and the inputs that are derived from them and their past."""
