@@ -1,19 +1,18 @@
 """Measure what docs/fitted_cl.md says of relevance, rewiring, rules and cost."""
 
 import argparse
-import re
 import resource
 import time
 from collections import deque
-from itertools import compress, islice
+from itertools import islice
 
 import numpy as np
 
+from benchmarks.rule_follower import RuleFollower
 from benchmarks.scorecard.rows import ROWS
 from clrl_ros import make_learner
 from clrl_ros.experiments.tasks import make_world
 from clrl_ros.experiments.training import interact
-from clrl_ros.learning.experience.parts import action_parts
 
 GOOD = 14.78
 WIRING = [3, 6, 0, 5, 7, 1, 2, 4]
@@ -66,19 +65,19 @@ def relevance(seeds):
 
 
 def rewiring(seeds):
-    """Steps to recover when the actions are permuted after 20,000."""
+    """Steps to recover when the actions are permuted after 6,000."""
     needed = []
     for seed in seeds:
         world = make_world('chase', seed)
         learner, train = start(world, seed)
-        train(20_000)
+        train(6_000)
         world.step = lambda action, step=world.step: step(WIRING[action])
 
         def policy(features, legal, learner=learner):
             return WIRING[learner.act(features, explore=False)]
 
         more = 1_000
-        while train(20_000 + more) and more < 60_000 and chase_steps(policy) > GOOD:
+        while train(6_000 + more) and more < 60_000 and chase_steps(policy) > GOOD:
             more = int(1.15 * more)
         needed.append(more)
     summary('steps to recover', needed)
@@ -86,46 +85,23 @@ def rewiring(seeds):
 
 def rules(seeds):
     """What a robot that follows only the printed rules keeps of the policy's gain over random."""
-    for name, steps in ('rover', 3_000), ('go2', 1_200):
+    for name, steps in ('chase', 3_000), ('rover', 2_000), ('go2', 1_200):
         shares = []
         for seed in seeds:
             learner, train = start(ROWS[name].make(seed), seed)
             train(steps)
             policies = RuleFollower(learner), learner.policy(), None
-            printed, frozen, random = (mean_return(name, policy) for policy in policies)
+            printed, frozen, random = (score(name, policy) for policy in policies)
             shares.append((printed - random) / (frozen - random))
         print(f'{name}: median {np.median(shares):.0%}, worst {min(shares):.0%}', flush=True)
 
 
-def mean_return(name, policy):
-    world = ROWS[name].make(9_999)
+def score(name, policy):
+    """The figure that the scorecard judges a row by."""
+    row = ROWS[name]
+    world = row.make(9_999)
     policy = policy or world.references()['random']
-    return np.mean([world.play(policy)[1] for _ in range(ROWS[name].episodes // 2)])
-
-
-class RuleFollower:
-    """Reads the text of rules on thresholds and on the last actions."""
-
-    def __init__(self, learner):
-        self._schema, self._rules = learner.schema, learner.rules()
-        self._parts = action_parts(learner.schema.actions)
-
-    def reset(self):
-        self._actions = []
-
-    def __call__(self, features, legal):
-        numbers, past = self._schema.numbers(features), set()
-        for lag, action in enumerate(reversed(self._actions[-3:]), 1):
-            past.update(compress(self._parts.past_names('action', lag), self._parts.codes[action]))
-
-        def holds(condition):
-            if match := re.fullmatch(r'(.+?)(<=|>)(.+)', condition):
-                return (numbers[match[1]] > float(match[3])) == (match[2] == '>')
-            return (condition.removeprefix('not ') in past) != condition.startswith('not ')
-
-        rule = next(rule for rule in self._rules if all(map(holds, rule.conditions)))
-        self._actions.append(self._schema.action_index[rule.action])
-        return self._actions[-1]
+    return world.evaluate(policy, min(row.episodes, 60))[row.goal.figure]
 
 
 def cost(seeds):

@@ -102,6 +102,11 @@ class Steps:
         """Whether each step ended its episode, other than by a time limit."""
         return self.records['terminated'].astype(bool)
 
+    @property
+    def is_followed(self) -> Bits:
+        """Whether the next of these steps is the next of each one's episode."""
+        return np.append((np.diff(self.step) == 1) & (self.records['place'][1:] > 0), False)
+
     def legal(self, prefix: str = '') -> Bits:
         """The legal actions of each step; with `next_`, those after it."""
         return legal_in(self.records, self.schema, prefix)

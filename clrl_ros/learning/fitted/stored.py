@@ -47,7 +47,7 @@ TYPES: dict[type, tuple[str, str]] = {
     Foresight: ('foresight', 'rewards endings'),
     Trials: (
         'trials',
-        'champion running standing attempt trials spent episodes judged_at best_reward',
+        'champion running standing attempt trials credit episodes judged_at best_reward',
     ),
     Standing: ('standing', 'own newcomers exploring scatter repeats is_flawless'),
     Attempt: ('attempt', 'steps total is_flawless is_defence'),
@@ -58,9 +58,9 @@ TYPES: dict[type, tuple[str, str]] = {
     ViewEstimate: ('view_estimate', 'inputs views grown priors spreads grown_at'),
     ViewValues: ('view_values', 'lexicon grids keys weights doubts confidences means scales'),
     Lexicon: ('lexicon', 'variables context contexts focus'),
-    Variable: ('variable', 'name group columns weights edges labels kind source'),
+    Variable: ('variable', 'name group columns weights edges labels kind source levels'),
     Grid: ('grid', 'guard variables'),
-    Table: ('table', 'grid parts ahead'),
+    Table: ('table', 'grid parts ahead is_trend'),
     Spreads: ('spreads', 'noise state pair'),
     SmoothExplorer: ('smooth_explorer', 'estimate random_share'),
     SmoothEstimate: (

@@ -72,7 +72,8 @@ class Trials:
     standing: Standing = field(default_factory=Standing)
     attempt: Attempt = field(default_factory=Attempt)
     trials: int = 0
-    spent: int = 0
+    credit: float = 0.0
+    """The steps that trials may still take."""
     episodes: int = 0
     judged_at: int = 0
     best_reward: float | None = None
@@ -93,7 +94,7 @@ class Trials:
         attempt.is_flawless &= reward == self.best_reward and not transition.terminated
         attempt.total += gamma ** (attempt.steps / FORESIGHT) * reward
         attempt.steps += 1
-        self.spent += bool(self.running)
+        self.credit -= bool(self.running)
         self.running = self.running if as_told else None
         if attempt.steps == MAX_STEPS or (transition.ended and attempt.steps < MAX_STEPS):
             if self.running:
@@ -112,10 +113,10 @@ class Trials:
 
     def _start_episode(self, latest: Estimate, steps: int) -> None:
         self.episodes += 1
+        is_open = self.standing.leads or self.standing.repeats < FEW
+        self.credit += (SHARE if is_open else SHARE_IF_MOOT) * self.attempt.steps
         self.attempt = Attempt(is_flawless=True)
-        length = min(steps / self.episodes, MAX_STEPS)
-        share = SHARE if self.standing.leads or self.standing.repeats < FEW else SHARE_IF_MOOT
-        if self.spent + 3 * length <= share * steps:
+        if self.credit >= 3 * min(steps / self.episodes, MAX_STEPS):
             self.trials += 1
             self.attempt.is_defence = bool(self.champion) and self.trials % 3 == 0
             self.running = self.champion if self.attempt.is_defence else latest

@@ -17,10 +17,13 @@ def rewired(world, wiring):
 
 
 @pytest.mark.parametrize(
-    ('row', 'wiring', 'steps', 'least'),
-    [('chase', [3, 6, 0, 5, 7, 1, 2, 4], 4000, 9.9), ('rover', [4, 3, 2, 1, 0], 1300, 18)],
+    ('row', 'wiring', 'steps', 'is_good'),
+    [
+        ('chase', [3, 6, 0, 5, 7, 1, 2, 4], 4000, lambda figures: figures['mean_steps'] < 17),
+        ('rover', [4, 3, 2, 1, 0], 1000, lambda figures: figures['success'] > 0.6),
+    ],
 )
-def test_a_rewired_robot_starts_a_new_era_and_recovers(row, wiring, steps, least):
+def test_a_rewired_robot_starts_a_new_era_and_recovers(row, wiring, steps, is_good):
     world = ROWS[row].make(2)
     learner = make_learner('fitted_cl', world.schema, 2)
     training = interact(learner, world)
@@ -31,8 +34,7 @@ def test_a_rewired_robot_starts_a_new_era_and_recovers(row, wiring, steps, least
     ((step, _),) = learner.state.findings.changes
     assert step == pytest.approx(steps, abs=100)
     assert len(learner.state.experience.records) == 2 * steps
-    figures = rewired(ROWS[row].make(99), wiring).evaluate(learner.policy(), 20)
-    assert figures['mean_return'] > least
+    assert is_good(rewired(ROWS[row].make(99), wiring).evaluate(learner.policy(), 20))
 
 
 def test_earlier_experience_counts_again_once_a_false_era_agrees_with_it():

@@ -1,12 +1,11 @@
 """What `fitted_cl` learns from readings, with its defaults, and what it finds to remember."""
 
-import operator
-import re
 from itertools import islice
 
 import numpy as np
 import pytest
 
+from benchmarks.rule_follower import RuleFollower
 from benchmarks.scorecard.rows import ROWS
 from clrl_ros import Schema, Transition, load_learner, make_learner
 from clrl_ros.experiments.training import interact
@@ -24,7 +23,7 @@ def trained(row, steps, seed=1):
 
 @pytest.fixture(scope='module')
 def rover():
-    return trained('rover', 3000)
+    return trained('rover', 2000)
 
 
 def test_the_rover_finds_its_delay_and_its_goals_with_few_crashes(rover):
@@ -41,20 +40,9 @@ def test_the_goal_matters_to_the_rover_and_what_is_behind_it_does_not(rover):
     assert degrees['goal'] > 3 * degrees['rear']
 
 
-def test_the_rovers_rules_are_few_and_exactly_one_holds_at_a_time(rover):
-    learner, steps = rover
-    rules = learner.rules()
-    assert 5 < len(rules) <= 40
-
-    def holds(condition, numbers, last):
-        if match := re.fullmatch(r'(.+?)(<=|>)(.+)', condition):
-            test = operator.gt if match[2] == '>' else operator.le
-            return test(numbers[match[1]], float(match[3]))
-        return condition.endswith(f'action.1_ago={last}') != condition.startswith('not ')
-
-    for step in steps[::100]:
-        seen = learner.schema.numbers(step.next_features), learner.schema.actions[step.action]
-        assert sum(all(holds(c, *seen) for c in rule.conditions) for rule in rules) == 1
+def test_a_rover_that_follows_only_the_printed_rules_reaches_most_goals(rover):
+    assert 5 < len(rover[0].rules()) <= 40
+    assert ROWS['rover'].make(99).evaluate(RuleFollower(rover[0]), 30)['success'] >= 0.6
 
 
 def test_an_explanation_of_readings_adds_up_and_a_checkpoint_keeps_it(rover, tmp_path):
@@ -66,7 +54,7 @@ def test_an_explanation_of_readings_adds_up_and_a_checkpoint_keeps_it(rover, tmp
     assert sum(view.value for view in explanation.views) == pytest.approx(explanation.value)
 
 
-@pytest.mark.parametrize(('row', 'steps'), [('cart_pole', 2000), ('mountain_car', 3000)])
+@pytest.mark.parametrize(('row', 'steps'), [('cart_pole', 1200), ('mountain_car', 1800)])
 def test_the_model_solves_classic_control_with_nothing_to_remember(row, steps):
     pytest.importorskip('gymnasium')
     learners = [trained(row, steps, seed)[0] for seed in (1, 2, 3)]

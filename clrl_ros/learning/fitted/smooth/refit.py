@@ -22,7 +22,7 @@ STRETCH = 20
 RETUNE_GROWTH = 1.5
 """The model's length scales are tuned again once there is this many times the experience."""
 MYOPIA, LEAST_GAMMA = 0.55, 0.92
-"""The discount falls below 1 by the first times the model's relative error, down to the second."""
+"""The discount is 1 less `MYOPIA` times the model's relative error, and at least `LEAST_GAMMA`."""
 RIDGE, RIDGE_RANGE = 5.0, (0.05, 1.5)
 ACTION_PRIOR = 0.3
 """The ridge and `Basis.action_prior`, as multiples of the model's relative error."""
@@ -53,20 +53,17 @@ def refit_smooth(
     potential, going = None, ~steps.terminated
     if previous and previous.error < PRECISE:
         acting = parts.codes[steps.before.action(memory.delay)]
-        potential = Potential.fit(
-            here[going], there[going], acting[going], steps.reward[going], rng
-        )
-    linked = np.append((np.diff(steps.step) == 1) & (steps.records['place'][1:] > 0), False)
-    last_reward, momentum = (
-        np.roll(steps.reward * linked, 1),
-        previous.momentum if previous else 0.0,
-    )
+        within = here[going], there[going], acting[going], steps.reward[going]
+        potential = Potential.fit(*within, rng)
+    momentum = previous.momentum if previous else 0.0
+    last_reward = np.roll(steps.reward * steps.is_followed, 1)
     # Momentum is a potential too: what the last reward promises was earned by earlier actions.
     level = level_of(potential, here) - momentum / (1 - momentum) * last_reward
     next_level = level_of(potential, there) - momentum / (1 - momentum) * steps.reward * going
+    shaped = steps.reward + level - next_level
 
     retune = previous is None or now >= RETUNE_GROWTH * previous.tuned_at
-    moves = states, steps.action, steps.reward + level - next_level, next_states
+    moves = states, steps.action, shaped, next_states
     model = ActionModel.fit(parts, memory, moves, previous.model if previous else None, retune, rng)
     taken = model.predict(states, steps.action[:, None])
     steepness = np.eye(taken.afterstates.shape[1])
@@ -74,15 +71,16 @@ def refit_smooth(
         steepness = previous.steepness
     one_step = model.step(states, parts.codes[steps.action])
     error = _relative_error(one_step.afterstates[:, : there.shape[1]], there, steepness)
-    surprises = (1 - momentum) * (moves[2] - one_step.rewards)
+    surprises = (1 - momentum) * (shaped - one_step.rewards)
     momentum = float(np.clip(momentum + _slope(last_reward, surprises), 0, MAX_MOMENTUM))
+
     # Planning further than the model can see only adds noise.
     gamma = min(settings.gamma, max(1 - MYOPIA * error, LEAST_GAMMA))
     choices, legal = _choices(steps, rng)
     backups = Backups(
         steps.reward + level - gamma * going * next_level,
         np.where(going, gamma, 0.0),
-        linked,
+        steps.is_followed,
         taken,
         parts.codes[steps.action],
         model.predict(next_states, choices, with_errors=True),

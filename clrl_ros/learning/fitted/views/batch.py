@@ -11,7 +11,7 @@ from clrl_ros.learning.experience.windows import Steps
 from clrl_ros.learning.fitted.views.evidence import Screen
 from clrl_ros.learning.fitted.views.lexicon import Columns, Lexicon
 from clrl_ros.learning.fitted.views.variables import Variable, find_variables
-from clrl_ros.protocol.transition import Ints
+from clrl_ros.protocol.transition import Bits, Ints
 
 MAX_PAIRED = 8
 """Variables are tried in pairs within groups of up to this many."""
@@ -37,7 +37,7 @@ class Batch:
         self.lexicon = Lexicon({item.name: item for item in find_variables(inputs, observations)})
         self.columns = Columns(self.lexicon, observations)
 
-    def changed(self, name: str, rows: Ints) -> np.ndarray:
+    def changed(self, name: str, rows: Ints) -> Bits:
         """Whether a variable changed in each of some steps."""
         return np.asarray(self.columns[name][rows] != self.columns[name][rows + self.size])
 

@@ -157,7 +157,8 @@ class ViewEstimate(Estimate):
         )
         before[:, inputs.first_action :] = after[:, inputs.first_action :] = 0
         (columns, keys), arrivals = self._keys(before), Columns(lexicon, after.T)
-        states = keys[np.arange(len(keys)), columns[CONTEXT] - np.intp(len(self.views.means))]
+        by_context = keys[:, -len(self.views.means) :]
+        states = numbered(by_context[np.arange(len(keys)), columns[CONTEXT]])
         acting = np.append(*(own.before.action(inputs.memory.delay) for own in (known, steps))) + 1
         means = partial(held_out_means, np.append(known.step, steps.step), size)
 
@@ -165,7 +166,7 @@ class ViewEstimate(Estimate):
             blind, informed = means(outcomes, [cells, crossed(cells, acting)])
             return np.asarray(((outcomes - blind) ** 2 - (outcomes - informed) ** 2).sum(1))
 
-        gains, states = np.zeros((len(keys), 2)), numbered(states)
+        gains = np.zeros((len(keys), 2))
         sensed = [name for name, item in lexicon.variables.items() if item.kind != 'cut']
         for name in rng.permutation(sensed)[:MAX_WATCHED].tolist():
             moves = np.column_stack(

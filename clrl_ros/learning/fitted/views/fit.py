@@ -93,7 +93,7 @@ class Fit:
         """The views of the tables and of the states, with values in the rewards' own unit."""
         layout, regression, spreads = self.layout, self.regression, self.regression.spreads
         # A weight's doubt is what its variance would be if all other weights were known.
-        precision = layout.design.T @ self.values.counts / spreads.noise
+        precision = layout.design.power(2).T @ self.values.counts / spreads.noise
         priors, doubts = layout.variances(
             regression.priors, 1 / (1 / regression.priors + precision)
         )

@@ -115,7 +115,7 @@ class Growth:
     def _parents(self, tables: Iterable[Table]) -> list[Table]:
         """Each table with and without the action, and each single view less one condition."""
         found = []
-        for grid, parts, _ in tables:
+        for grid, parts, *_ in tables:
             found += [Table(grid, parts), Table(grid)]
             found += [Table(grid, (0,))] * (len(self.actions.parts) == 1)
             for condition in grid.guard if len(grid.guard) > 1 and not grid.variables else ():

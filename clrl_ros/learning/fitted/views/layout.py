@@ -54,6 +54,13 @@ class Layout:
             chances = self._model.outlook(table.ahead, views.example)
             slots, weights = np.nonzero(chances := chances.reshape(-1, chances.shape[2]))
             entries = chances[slots, weights]
+        elif table.is_trend:
+            (name,), levels = table.grid.variables, self.actions.levels(table.parts)
+            along = np.take(
+                self.columns.lexicon.variables[name].levels, self.columns[name][views.example]
+            )
+            slots, weights = np.arange(len(along) * len(levels)), np.tile(levels, len(along))
+            entries = np.repeat(along, len(levels))
         else:
             levels, view = self.actions.levels(table.parts), views.of_state[self.graph.pair_state]
             tried = np.zeros((len(views.example) + 1, levels.max() + 1), bool)
@@ -100,7 +107,9 @@ class Layout:
         """Each view's prior variance, and its posterior one by action; what is untried keeps it."""
         prior, learned = np.zeros((self.view_count, 1)), np.zeros(self.size)
         for table, span in self.spans.items():
-            if not table.ahead:  # Those weights are shared by all views, and soon known.
+            if not (
+                table.ahead or table.is_trend
+            ):  # Those weights are shared by all views, and soon known.
                 start, _, example = self.views[table.grid]
                 prior[start : start + len(example)] += priors[span.start]
                 learned[span] = priors[span] - posteriors[span]

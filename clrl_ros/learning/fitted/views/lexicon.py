@@ -67,7 +67,7 @@ class Columns(dict[str, Column]):
             own = np.array([self[x] for x in lexicon.context]).reshape(-1, self.size)
             column += len(lexicon.contexts)
             for context, values in enumerate(lexicon.contexts):
-                column[(values == own.T).all(1)] = context
+                column[np.equal(own.T, values).all(1)] = context
         elif name in lexicon.focus:
             for context in np.flatnonzero(np.bincount(self[CONTEXT])).tolist():
                 if source := lexicon.focus[name][context]:

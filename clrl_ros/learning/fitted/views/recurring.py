@@ -21,7 +21,7 @@ STEADY = 0.03
 """So does one in which actions lead elsewhere than last time less often than this."""
 
 
-class State(NamedTuple):
+class Recurrence(NamedTuple):
     """Some variables, and whether a table of their values is worth keeping."""
 
     variables: list[str]
@@ -30,13 +30,13 @@ class State(NamedTuple):
     """From 0 if an action in a state always has the same outcome, to 1 if it clearly varies."""
 
 
-def find_state(batch: Batch) -> State:
+def find_state(batch: Batch) -> Recurrence:
     """All variables if they leave nothing to chance; else those affected, and switches on them."""
     rows = batch.searched(np.arange(batch.size))
     going = rows[~batch.terminated[rows]][-TESTED_ROWS:]
     names = [name for name, item in batch.lexicon.variables.items() if item.kind == 'sensed']
     if len(going) < 20:
-        return State([])
+        return Recurrence([])
     if len(names) <= MAX_VARIABLES and _unsteadiness(batch, rows, names)[0] < STEADY:
         return _state(batch, rows, names)
     rates = {name: batch.changed(name, going).mean() for name in names}
@@ -44,20 +44,20 @@ def find_state(batch: Batch) -> State:
         names = [name for name in names if abs(rates[name] - 0.5) > 0.2]
     affected = [name for name in names if _is_affected(batch, going, name)]
     if not 0 < len(affected) <= MAX_AFFECTED:
-        return State([])
+        return Recurrence([])
     arrivals, ones = numbered(batch.columns.key(affected, going + batch.size)), np.ones(len(going))
     for name in [x for x in names if rates[x] < RARE and x not in affected][: 2 * MAX_AFFECTED]:
         before = numbered(batch.columns[name][going])
-        if log_odds(1.0 * batch.changed(name, going), ones, before, arrivals) > 4:
+        if log_odds(batch.changed(name, going).astype(float), ones, before, arrivals) > 4:
             affected.append(name)
     return _state(batch, rows, affected)
 
 
-def _state(batch: Batch, rows: Ints, names: list[str]) -> State:
+def _state(batch: Batch, rows: Ints, names: list[str]) -> Recurrence:
     moves, rewards = _unsteadiness(batch, rows, names)
     states = len(np.unique(batch.columns.key([CONTEXT, *names], rows)))
     recurs = moves < STEADY or states <= min(FEW_STATES, len(rows) / 6)
-    return State(names, recurs, float(np.clip(max(moves, rewards) / STEADY - 1, 0, 1)))
+    return Recurrence(names, recurs, float(np.clip(max(moves, rewards) / STEADY - 1, 0, 1)))
 
 
 def _unsteadiness(batch: Batch, rows: Ints, names: list[str]) -> tuple[float, float]:

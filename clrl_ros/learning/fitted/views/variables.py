@@ -34,6 +34,8 @@ class Variable(NamedTuple):
     """`sensed`, or derived from sensed ones: a `sign` (of a number or a difference) or a `cut`."""
     source: str = ''
     """The sensed variable of which this is a coarser form."""
+    levels: Sequence[float] = ()
+    """If its values are ordered, where each lies among them, from -1 to 1."""
 
     @property
     def role(self) -> str:
@@ -65,6 +67,8 @@ def find_variables(inputs: Inputs, observations: Sensed) -> list[Variable]:
         elif len(columns) > 1 and observations[columns].sum(0, dtype=np.uint16).max() <= 1:
             found.append(_one_hot(names, name, group_of(name), columns))
             if numbers := _whole_numbers([names[column] for column in columns]):
+                levels = np.interp(numbers, (min(numbers), max(numbers)), (-1, 1)).tolist()
+                found[-1] = found[-1]._replace(levels=[0.0, *levels])
                 ordered.append((found[-1], numbers))
         else:
             lone += columns
