@@ -9,22 +9,38 @@ from pathlib import Path
 from clrl_ros.cli import options, tables
 from clrl_ros.errors import InputError
 from clrl_ros.experiments.evaluation import EVALUATION_SEEDS, evaluate_for, remembered
-from clrl_ros.experiments.tasks import Task, world_type
+from clrl_ros.experiments.tasks import TASKS, Task, is_robot_file, world_type
 from clrl_ros.learning.algorithms import open_learner
+from clrl_ros.nodes.startup.settings import StartSettings
 from clrl_ros.runs.run_folder import CHECKPOINT, DESCRIPTION, read_description, runs_root
+from clrl_ros.settings import Settings
 from clrl_ros.worlds.reordered import in_order_of
 from clrl_ros.worlds.world import Policy, World
 
 
-def main(parser: argparse.ArgumentParser, argv: list[str]) -> None:
+def main(parser: argparse.ArgumentParser, argv: list[str]) -> int:
     """Measure a checkpoint's greedy policy; by default, that of the task's latest run."""
     options.add_common(parser, steps='play whole episodes until N steps are done')
     parser.add_argument('--episodes', type=options.count, metavar='N', help="default: the task's")
     parser.add_argument('--references', action='store_true', help='add the scripted policies')
+    options.add_namespace(parser)
     options.add_json(parser)
-    args = options.parse(parser, argv)
+    args = options.parse(parser, argv, _robot_settings)
     if args.steps and args.episodes:
         parser.error('give --steps or --episodes, not both')
+    if is_robot_file(args.task):
+        from clrl_ros.cli.eval_robot import evaluate_robot
+
+        return evaluate_robot(args)
+    _evaluate_simulated(args)
+    return 0
+
+
+def _robot_settings(words: list[str]) -> dict[str, type[Settings]]:
+    return {} if TASKS.keys() & set(words) else {'a robot file': StartSettings}
+
+
+def _evaluate_simulated(args: argparse.Namespace) -> None:
     task, _ = options.task_and_settings(args, None)
     path = args.checkpoint or _latest_checkpoint(task, args.algorithm)
     if not path.exists():
@@ -36,7 +52,8 @@ def main(parser: argparse.ArgumentParser, argv: list[str]) -> None:
         return world.evaluate(policy, args.episodes)
 
     options.unwind_on_termination()
-    with closing(task.for_checkpoint(path).make(EVALUATION_SEEDS + args.seed)) as world:
+    world = task.for_checkpoint(path).make(EVALUATION_SEEDS + args.seed)
+    with closing(world), tables.working('evaluating'):
         learner = open_learner(path, world.schema, args.algorithm)
         figures = measure(in_order_of(learner.schema, world), remembered(learner.policy()))
         scripted = world.references() if args.references else {}

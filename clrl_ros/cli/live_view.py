@@ -1,9 +1,7 @@
-"""What `clrl run` shows while it runs: a picture in a terminal, and plain lines elsewhere."""
+"""What a live run shows: a picture in a terminal, and plain lines elsewhere."""
 
 import time
-from collections import deque
 from collections.abc import Callable, Mapping
-from statistics import fmean
 
 from rich.console import Console, Group, RenderableType
 from rich.live import Live
@@ -13,9 +11,8 @@ from rich.table import Table
 from rich.text import Text
 
 from clrl_ros.learning.learner import Learner
-from clrl_ros.protocol.transition import Transition
+from clrl_ros.runs.scoreboard import Scoreboard
 
-_RECENT_EPISODES = 20
 _CURVE_WIDTH, _CURVE_HEIGHT = 40, 8
 _BLOCKS = ' ▁▂▃▄▅▆▇█'
 _GROUPS, _CONTEXTS, _BAR_WIDTH = 6, 3, 12
@@ -56,7 +53,10 @@ class TextCurve:
 
 
 class LiveView:
-    """Call `update` every `period`. Another thread draws, so a slow terminal delays no node."""
+    """Call `update` every `period`. Another thread draws, so a slow terminal delays no node.
+
+    `progress` gives how much is done, of how much, and the unit; by default, of `steps`.
+    """
 
     def __init__(
         self,
@@ -64,15 +64,16 @@ class LiveView:
         steps: int,
         render_world: Callable[[], str],
         status: Callable[[], str] = str,
+        progress: Callable[[], tuple[int, int, str]] | None = None,
+        stderr: bool = False,
     ) -> None:
-        self._status = status
-        self._title, self._total, self._render_world = title, steps, render_world
-        self._console = Console()
+        self._status, self._steps = status, 0
+        self._title, self._render_world = title, render_world
+        self._progress = progress or (lambda: (self._steps, steps, 'step'))
+        self._console = Console(stderr=stderr)
         self.is_live = self._console.is_terminal and not self._console.is_dumb_terminal
         self.period = 0.15 if self.is_live else 2.0
         self._curve, self._started = TextCurve(steps), time.monotonic()
-        self._steps, self._episode = 0, (0, 0.0)
-        self._recent: deque[tuple[int, float]] = deque(maxlen=_RECENT_EPISODES)
         self._picture: RenderableType = ''
         self._live = Live(
             console=self._console,
@@ -87,42 +88,31 @@ class LiveView:
     def __exit__(self, *_: object) -> None:
         self._live.stop()
 
-    def add(self, transition: Transition) -> None:
+    def add(self, reward: float) -> None:
         """Count a step."""
         self._steps += 1
-        self._curve.add(transition.reward)
-        self._episode = self._episode[0] + 1, self._episode[1] + transition.reward
-        if transition.ended:
-            self._recent.append(self._episode)
-            self._episode = 0, 0.0
+        self._curve.add(reward)
 
-    def update(self, learner: Learner | None) -> None:
+    def update(self, learner: Learner | None, scoreboard: Scoreboard) -> None:
         """Show the present state."""
+        done, total, unit = self._progress()
+        extent = f'{unit} {done:,}' + f' of {total:,}' * bool(total)
+        lines = [f'{extent}, {time.monotonic() - self._started:.0f} s', *scoreboard.lines()]
         if not self.is_live:
-            print(self._progress(), flush=True)
+            print('; '.join(lines), file=self._console.file, flush=True)
             return
         top = Table.grid(padding=(0, 1))
-        curve = Panel.fit(
-            Text(str(self._curve), no_wrap=True), title='reward a step, while learning'
-        )
+        curve = Panel.fit(Text(str(self._curve), no_wrap=True), title='reward a step')
         world = self._render_world()
         top.add_row(*([Panel.fit(Text(world))] if world else []), curve)
         self._picture = Group(
             Text(self._title, 'bold'),
             top,
             *([Text(status)] if (status := self._status()) else []),
-            ProgressBar(self._total or None, self._steps),
-            Text(f'\n{self._progress()}\n'),
+            ProgressBar(total or None, done),
+            Text('\n'.join(['', *lines, ''])),
             _relevance_bars(learner.relevance_table() if learner else {}),
         )
-
-    def _progress(self) -> str:
-        total = f' of {self._total:,}' if self._total else ''
-        line = f'step {self._steps:,}{total}, {time.monotonic() - self._started:.0f} s'
-        if not self._recent:
-            return line
-        steps, reward = map(fmean, zip(*self._recent))
-        return f'{line}; lately {steps:.1f} steps per episode, return {reward:.3g}'
 
 
 def _relevance_bars(degrees: Mapping[str, Mapping[str, float]]) -> Table:

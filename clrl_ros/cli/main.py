@@ -12,8 +12,8 @@ from clrl_ros.errors import InputError
 VERBS = {
     'run': 'learn a task with real nodes on real topics, with a live view',
     'train': 'learn a task without ROS, or from a bag',
-    'eval': 'measure the frozen policy of a checkpoint',
-    'explain': 'show the rules and the relevance table of a checkpoint',
+    'eval': 'measure the frozen policy of a checkpoint, in simulation or on a robot',
+    'explain': 'show what a checkpoint has learned, or why the robot took a step',
     'detect': "show what a robot file's detectors see, live or in a bag",
     'report': 'write one HTML page about runs',
     'sweep': 'run a grid of tasks, algorithms, settings and seeds',

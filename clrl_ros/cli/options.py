@@ -66,6 +66,11 @@ def add_json(parser: argparse.ArgumentParser) -> None:
     parser.add_argument('--json', action='store_true', help='print one JSON object')
 
 
+def add_namespace(parser: argparse.ArgumentParser) -> None:
+    """Add --namespace."""
+    parser.add_argument('--namespace', default='', metavar='NAME', help='of the nodes and topics')
+
+
 def unwind_on_termination() -> None:
     """Have SIGTERM end the program as an exception does, so that everything is closed."""
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))

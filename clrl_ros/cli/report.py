@@ -3,6 +3,7 @@
 import argparse
 from pathlib import Path
 
+from clrl_ros.cli import tables
 from clrl_ros.errors import InputError
 from clrl_ros.runs.report.record import find_records
 
@@ -24,9 +25,10 @@ def main(parser: argparse.ArgumentParser, argv: list[str]) -> None:
     if args.output.suffix.lower() not in ('.html', '.htm'):
         raise InputError(f'the output must be an .html file, not {args.output}')
     records = find_records(args.runs)
-    from clrl_ros.runs.report.page import report
+    with tables.working('drawing the report'):
+        from clrl_ros.runs.report.page import report
 
-    text = report(records)
+        text = report(records)
     args.output.parent.mkdir(parents=True, exist_ok=True)
     args.output.write_text(text, 'utf-8', 'replace')
     print(args.output)

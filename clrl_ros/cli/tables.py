@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
 
 from rich.console import Console, RenderableType
+from rich.status import Status
 from rich.table import Table
 from rich.text import Text
 
@@ -19,6 +20,11 @@ def show(*parts: RenderableType) -> None:
         console.width = _PIPED_WIDTH
     for part in parts:
         console.print(part, soft_wrap=isinstance(part, str))
+
+
+def working(text: str) -> Status:
+    """Show a spinner on standard error while a block runs, if that is a terminal."""
+    return Console(stderr=True).status(Text(text))
 
 
 def table(header: Sequence[str], rows: Iterable[Sequence[object]], names: int = 1) -> Table:

@@ -5,38 +5,37 @@ import json
 import signal
 import sys
 import time
-from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import ExitStack, closing
 from itertools import chain, islice
 from pathlib import Path
-from statistics import fmean
 from typing import Any, NamedTuple
 
 from rich.console import Console
 from rich.progress import Progress
 
 from clrl_ros.cli import options, tables
-from clrl_ros.experiments.training import interact
+from clrl_ros.experiments.training import training_steps
 from clrl_ros.learning.algorithms import learner_type, load_learner, open_learner
 from clrl_ros.learning.keeper import Keeper
 from clrl_ros.learning.learner import Learner
+from clrl_ros.logged_step import LoggedStep
 from clrl_ros.protocol.schema import Schema
-from clrl_ros.protocol.transition import Transition
 from clrl_ros.runs.run_folder import CHECKPOINT, RunFolder, new_run_path
+from clrl_ros.runs.scoreboard import Scoreboard
 from clrl_ros.worlds.reordered import in_order_of
 
-_RECENT_EPISODES = 50
 _SECONDS_A_LINE = 5.0
 
 
 class TrainingInput(NamedTuple):
-    """Where experience comes from. `teach` yields each transition once the learner has it."""
+    """Where experience comes from. `teach` yields each step once the learner has it."""
 
     task: str
     task_settings: Mapping[str, Any]
     schema: Schema
-    teach: Callable[[Learner], Iterator[Transition]]
+    guards: dict[str, list[str]]
+    teach: Callable[[Learner], Iterator[LoggedStep]]
     close: Callable[[], None] = lambda: None
 
 
@@ -62,9 +61,11 @@ def main(parser: argparse.ArgumentParser, argv: list[str]) -> int:
         folder = args.run or new_run_path(source.task)
         keeper = Keeper(args.checkpoint or folder / CHECKPOINT)
         learner = open_learner(keeper.path, source.schema, args.algorithm, args.seed, settings)
-        transitions = islice(source.teach(learner), args.steps)
+        steps = islice(source.teach(learner), args.steps)
         keeper.claim()
-        run = RunFolder(folder, learner, source.task, source.task_settings, keeper.path)
+        run = RunFolder(
+            folder, learner, source.task, source.task_settings, keeper.path, source.guards
+        )
         signals = _catch_signals(stack)
         stack.callback(learner.close)
         stack.callback(run.close)
@@ -73,8 +74,8 @@ def main(parser: argparse.ArgumentParser, argv: list[str]) -> int:
             print(f'resuming {keeper.path} at {learner.steps:,} steps', file=sys.stderr)
         keeper.save(learner).result()
         with closing(source):  # A robot stops before the last save, which may take a while.
-            recent = _train(transitions, learner, run, keeper, args, signals)
-    _print_summary(learner, run, keeper.path, recent, args.json)
+            scoreboard = _train(steps, learner, run, keeper, args, signals)
+    _print_summary(learner, run, keeper.path, scoreboard, args.json)
     return 128 + signals[0] if signals else 0
 
 
@@ -86,10 +87,11 @@ def _simulation(args: argparse.Namespace, stack: ExitStack) -> tuple[TrainingInp
     world = stack.enter_context(closing(task.make(args.seed + steps)))
     args.steps = args.steps or world.training_steps
 
-    def teach(learner: Learner) -> Iterator[Transition]:
-        return interact(learner, in_order_of(learner.schema, world))
+    def teach(learner: Learner) -> Iterator[LoggedStep]:
+        return training_steps(learner, in_order_of(learner.schema, world))
 
-    source = TrainingInput(task.name, world.settings.as_dict(), world.schema, teach, world.close)
+    described = task.name, world.settings.as_dict(), world.schema, world.guards()
+    source = TrainingInput(*described, teach, world.close)
     return source, settings
 
 
@@ -100,18 +102,19 @@ def _recording(args: argparse.Namespace, stack: ExitStack) -> tuple[TrainingInpu
     (settings,) = options.given_settings(args, kind)
     recording = stack.enter_context(open_recording(args.bag, args.task, args.namespace))
 
-    def learned(learner: Learner, transitions: Iterable[Transition]) -> Iterator[Transition]:
-        for transition in transitions:
-            learner.learn(transition)
-            yield transition
+    def learned(learner: Learner, steps: Iterable[LoggedStep]) -> Iterator[LoggedStep]:
+        for step in steps:
+            learner.learn(step.transition)
+            yield step
         sys.stderr.writelines(f'{remark}\n' for remark in recording.remarks())
 
-    def teach(learner: Learner) -> Iterator[Transition]:
-        transitions = recording.transitions(learner.schema)
-        first = next(transitions)  # A bag with no step is refused here, before anything is saved.
-        return learned(learner, chain([first], transitions))
+    def teach(learner: Learner) -> Iterator[LoggedStep]:
+        steps = recording.steps(learner.schema)
+        first = next(steps)  # A bag with no step is refused here, before anything is saved.
+        return learned(learner, chain([first], steps))
 
-    return TrainingInput(args.bag.resolve().name, {}, recording.schema, teach), settings
+    name = args.bag.resolve().name
+    return TrainingInput(name, {}, recording.schema, recording.guards, teach), settings
 
 
 def _catch_signals(stack: ExitStack) -> list[int]:
@@ -124,22 +127,22 @@ def _catch_signals(stack: ExitStack) -> list[int]:
 
 
 def _train(
-    transitions: Iterator[Transition],
+    steps: Iterator[LoggedStep],
     learner: Learner,
     run: RunFolder,
     keeper: Keeper,
     args: argparse.Namespace,
     signals: list[int],
-) -> deque[tuple[int, float]]:
-    recent: deque[tuple[int, float]] = deque(maxlen=_RECENT_EPISODES)
+) -> Scoreboard:
+    scoreboard = Scoreboard(run.step)
     console = Console(stderr=True)
     pause = 0.1 if console.is_terminal else _SECONDS_A_LINE
     next_report, next_save = time.monotonic() + pause, time.monotonic() + args.save_period
     with Progress(console=console, transient=True, disable=not console.is_terminal) as progress:
         bar = progress.add_task('', total=args.steps)
-        for done, transition in enumerate(transitions, 1):
-            if episode := run.add(transition):
-                recent.append(episode)
+        for done, step in enumerate(steps, 1):
+            run.add(step)
+            scoreboard.add(step)
             if signals:
                 break
             now = time.monotonic()
@@ -147,28 +150,27 @@ def _train(
                 keeper.save(learner).result()
                 next_save = time.monotonic() + args.save_period
             if now >= next_report:
-                next_report, state = now + pause, _state(learner, recent)
-                progress.update(bar, completed=done, description=state)
+                next_report, lines = now + pause, _state(learner, scoreboard)
+                progress.update(bar, completed=done, description='\n'.join(lines))
                 if not console.is_terminal:
-                    print(state, file=sys.stderr)
-    return recent
+                    print('; '.join(lines), file=sys.stderr)
+    return scoreboard
 
 
-def _state(learner: Learner, recent: deque[tuple[int, float]]) -> str:
-    if not recent:
-        return f'{learner.steps:,} steps'
-    steps, total = map(fmean, zip(*recent))
-    return f'{learner.steps:,} steps; exploring, {steps:.1f} steps an episode, return {total:.3g}'
+def _state(learner: Learner, scoreboard: Scoreboard) -> list[str]:
+    return [f'{learner.algorithm}: {learner.steps:,} steps', *scoreboard.lines()]
 
 
 def _print_summary(
-    learner: Learner, run: RunFolder, path: Path, recent: deque[tuple[int, float]], as_json: bool
+    learner: Learner, run: RunFolder, path: Path, scoreboard: Scoreboard, as_json: bool
 ) -> None:
     relevance = learner.relevance_table()
     if as_json:
         totals = {'algorithm': learner.algorithm, 'steps': learner.steps, 'episodes': run.episode}
         places = {'run': str(run.path), 'checkpoint': str(path)}
-        print(json.dumps({**totals, **places, 'relevance': relevance}))
+        print(
+            json.dumps({**totals, **places, 'score': scoreboard.figures(), 'relevance': relevance})
+        )
         return
-    state = f'{learner.algorithm}: {_state(learner, recent)}'
-    tables.show(state, tables.relevance_table(relevance), f'run: {run.path}\ncheckpoint: {path}')
+    places_text = f'run: {run.path}\ncheckpoint: {path}'
+    tables.show(*_state(learner, scoreboard), '', tables.relevance_table(relevance), places_text)

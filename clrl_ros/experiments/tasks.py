@@ -77,9 +77,18 @@ class Task:
         return Task(self.name, {**needed, **self.settings})
 
 
+def is_robot_file(name: str) -> bool:
+    """Whether a TASK on the command line is a YAML file that names no simulated task."""
+    return _is_yaml(name) and 'task' not in read_yaml(name, {'type': 'object'}).data
+
+
+def _is_yaml(name: str) -> bool:
+    return name.lower().endswith(('.yaml', '.yml'))
+
+
 def find_task(name: str, folder: Path = Path()) -> Task:
     """The task of a name, or of a YAML file that holds `task` and that task's settings."""
-    if not name.lower().endswith(('.yaml', '.yml')):
+    if not _is_yaml(name):
         world_type(name)
         return Task(name)
     file = read_yaml(folder / Path(name).expanduser(), {'type': 'object'})

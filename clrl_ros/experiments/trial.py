@@ -10,7 +10,7 @@ from clrl_ros.experiments.cells import Cell
 from clrl_ros.experiments.evaluation import EVALUATION_SEEDS
 from clrl_ros.experiments.examiner import Examiner, Goal, Schedule
 from clrl_ros.experiments.tasks import make_world
-from clrl_ros.experiments.training import interact
+from clrl_ros.experiments.training import training_steps
 from clrl_ros.learning.algorithms import make_learner
 from clrl_ros.runs.run_folder import CHECKPOINT, RunFolder
 from clrl_ros.worlds.world import World
@@ -33,11 +33,13 @@ def run_trial(cell: Cell, make: Callable[..., World] = make_world) -> dict[str, 
         examiner = Examiner(test_world, Schedule(**cell['schedule']), goal)
         policy = learner.policy()
         scratch = cleanup.enter_context(tempfile.TemporaryDirectory(prefix='clrl_ros_'))
-        run = RunFolder(Path(scratch), learner, task, world.settings.as_dict())
+        run = RunFolder(
+            Path(scratch), learner, task, world.settings.as_dict(), guards=world.guards()
+        )
         examiner.start()
-        for transition in interact(learner, world):
-            run.add(transition)
-            examiner.count(transition.ended)
+        for step in training_steps(learner, world):
+            run.add(step)
+            examiner.count(step.transition.ended)
             if examiner.finished(policy):
                 break
         run.close()

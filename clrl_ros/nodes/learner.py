@@ -18,6 +18,7 @@ from clrl_ros.learning.algorithms import learner_type, load_learner, open_learne
 from clrl_ros.learning.keeper import Keeper
 from clrl_ros.learning.learner import Learner
 from clrl_ros.learning.responder import Responder
+from clrl_ros.logged_step import EXPLORING, FROZEN, TRIAL, OpenSteps
 from clrl_ros.nodes.learning.run_recorder import RunRecorder
 from clrl_ros.nodes.learning.saving import Saving
 from clrl_ros.nodes.learning.schema_watch import SchemaWatch
@@ -28,11 +29,14 @@ from clrl_ros.nodes.topics.diagnostics import ERROR, OK, WARN, Diagnostics, Stat
 from clrl_ros.nodes.topics.messages import RELIABLE, Outlet, stamped, status
 from clrl_ros.protocol.observation import Observation, answer_values, parse_observation
 from clrl_ros.protocol.schema import Schema
+from clrl_ros.runs.decision import decide
 from clrl_ros.runs.run_folder import CHECKPOINT, checkpoint_file, new_run_path
+from clrl_ros.runs.scoreboard import Scoreboard
 
 _RELEVANCE_PERIOD = 0.5
+_SCORE_PERIOD = 30.0
 _SILENCE = 5.0
-_FROZEN = 'frozen'
+_FROZEN_MARK = 'frozen'
 """A file in the run folder, so that a learner which crashes while frozen restarts frozen."""
 
 
@@ -45,6 +49,10 @@ class LearnerNode(NodeWithCleanup):
         self._latest: Observation | None = None
         self._earlier_run: str | None = None
         self._transitions = 0
+        self.finished = False
+        """Whether it has done all that it was to do, and answers no more."""
+        self._open_steps = OpenSteps()
+        self._logged_score = Scoreboard().lines()
         self._period: float | None = None
         self._heard_at = -math.inf
         self._early: deque[DiagnosticArray] = deque(maxlen=RELIABLE.depth)
@@ -61,6 +69,7 @@ class LearnerNode(NodeWithCleanup):
         self.add_on_set_parameters_callback(self._check_parameters)
         self.add_post_set_parameters_callback(self._apply_parameters)
         steady_timer(self, _RELEVANCE_PERIOD, self._publish_relevance)
+        steady_timer(self, _SCORE_PERIOD, self._log_score)
         self.get_logger().info(
             f'waiting for a schema; the checkpoint is {self.settings.checkpoint}'
         )
@@ -73,6 +82,7 @@ class LearnerNode(NodeWithCleanup):
     def _close(self) -> None:
         """Save, and end the learner's background work."""
         try:
+            self._log_score()
             self._saving.close()
         finally:
             self.recording.close()
@@ -87,7 +97,7 @@ class LearnerNode(NodeWithCleanup):
         saved = load_learner(keeper.path) if keeper.path.exists() else None
         self.resumed_steps = saved.steps if saved else 0
         defaults = {'algorithm': saved.algorithm, 'seed': saved.seed} if saved else {}
-        self._frozen_mark = folder / _FROZEN
+        self._frozen_mark = folder / _FROZEN_MARK
         self.settings = replace(
             read_settings(self, LearnerNodeSettings, defaults),
             learning=given.learning and not self._frozen_mark.exists(),
@@ -147,17 +157,18 @@ class LearnerNode(NodeWithCleanup):
             self._answer(responder, observation)
         transition = responder.learn(observation)
         self._transitions += transition is not None
-        if self.finished:
-            request_exit()
+        if 0 < self.settings.steps <= self._transitions:
+            self.finish()
         elif not self._period:
             self._answer(responder, observation)
         if transition is not None:
-            self.recording.add(transition)
+            step = self._open_steps.complete(observation, transition, responder.pairing)
+            self.recording.add(step)
 
-    @property
-    def finished(self) -> bool:
-        """Whether it has seen the `steps` that it was to run for."""
-        return 0 < self.settings.steps <= self._transitions
+    def finish(self) -> None:
+        """Answer no more, and end the process."""
+        self.finished = True
+        request_exit()
 
     def _follow(self, observation: Observation) -> None:
         """Notice a run that goes on after another has begun."""
@@ -174,6 +185,17 @@ class LearnerNode(NodeWithCleanup):
         action = responder.answer(observation)
         if action is not None:
             self._actions.publish(answer_values(observation, action, responder.learner.schema))
+            if not responder.learning:
+                chooser = FROZEN
+            else:
+                chooser = TRIAL if responder.learner.is_showing_frozen_policy else EXPLORING
+            self._open_steps.begin(observation, action, chooser)
+
+    def _log_score(self) -> None:
+        lines = self.recording.scoreboard.lines()
+        if lines != self._logged_score:
+            self._logged_score = lines
+            self.get_logger().info('; '.join(lines))
 
     def _publish_relevance(self) -> None:
         if self.learner and self._relevance.get_subscription_count():
@@ -187,8 +209,10 @@ class LearnerNode(NodeWithCleanup):
     def _explain(self, _: Trigger.Request, response: Trigger.Response) -> Trigger.Response:
         if self._responder is None or self._latest is None:
             response.message = 'no observation has come yet'
-        else:
-            response.success, response.message = True, str(self._responder.explain(self._latest))
+            return response
+        outcome, past = self._latest.outcome, self._responder.pairing.past(self._latest)
+        decision = decide(self._responder.learner, outcome.features, outcome.legal, past)
+        response.success, response.message = True, decision.text()
         return response
 
     def _check_parameters(self, parameters: list[Parameter]) -> SetParametersResult:
@@ -222,6 +246,7 @@ class LearnerNode(NodeWithCleanup):
             'steps': self.learner.steps if self.learner else 0,
             'saved_steps': self._saving.keeper.saved_steps or 0,
             'checkpoint': self.settings.checkpoint,
+            **self.recording.scoreboard.figures(),
         }
         if problem := self._schemas.problem or self._saving.keeper.problem:
             return ERROR, problem, figures

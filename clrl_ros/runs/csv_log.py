@@ -26,14 +26,31 @@ def whole_lines(path: Path) -> list[bytes]:
     return path.read_bytes().split(b'\n')[:-1] if path.exists() else []
 
 
+def append_after(path: Path, size: int, header: bytes, content: bytes) -> int:
+    """Write after the first `size` bytes, which cuts off a torn row. Return the new size."""
+    with path.open('ab') as file:
+        is_whole = 0 < size <= file.tell()
+        size, content = (size, content) if is_whole else (0, header + content)
+        file.truncate(size)
+        file.write(content)
+    return size + len(content)
+
+
 class CsvLog:
-    """Past `MAX_BYTES`, the first quarter of the rows is kept, and every second row of the rest."""
+    """Past `MAX_BYTES`, the first quarter of the rows is kept, and every second row of the rest.
+
+    A file that lacks the last columns of the header gets them, empty.
+    """
 
     def __init__(self, path: Path, header: Sequence[str]) -> None:
         self._path = path
         lines = whole_lines(path)
+        self._header = csv_text([header]).encode()
+        if lines and self._header.startswith(lines[0] + b','):
+            padding = b',' * self._header[len(lines[0]) :].count(b',') + b'\n'
+            write_atomically(path, self._header + b''.join(line + padding for line in lines[1:]))
+            lines = whole_lines(path)
         self._size = sum(map(len, lines)) + len(lines)
-        self._header = csv_text([header])
         self.last_row = lines[-1].decode().split(',') if len(lines) > 1 else None
         self.pending: deque[Sequence[object]] = deque(maxlen=_MAX_PENDING_ROWS)
 
@@ -41,12 +58,8 @@ class CsvLog:
         """Write the pending rows. After an OSError they are still pending."""
         if self._size and not self.pending:
             return
-        with self._path.open('ab') as file:
-            size = min(self._size, file.tell())
-            content = (('' if size else self._header) + csv_text(self.pending)).encode()
-            file.truncate(size)
-            file.write(content)
-        self._size = size + len(content)
+        content = csv_text(self.pending).encode()
+        self._size = append_after(self._path, self._size, self._header, content)
         self.pending.clear()
         if self._size > MAX_BYTES:
             self._thin()

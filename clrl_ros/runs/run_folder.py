@@ -1,23 +1,21 @@
-"""The folder that every run leaves. Launch files import this module, so it does without NumPy."""
-
-from __future__ import annotations
+"""The folder that every run leaves."""
 
 import json
 import os
 import re
 import secrets
 import time
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from clrl_ros import __version__
 from clrl_ros.errors import InputError
+from clrl_ros.learning.learner import Learner
+from clrl_ros.logged_step import LoggedStep
 from clrl_ros.runs.csv_log import CsvLog, write_atomically
-
-if TYPE_CHECKING:
-    from clrl_ros.learning.learner import Learner
-    from clrl_ros.protocol.transition import Transition
+from clrl_ros.runs.episodes import EPISODE_COLUMNS, EpisodeSum
+from clrl_ros.runs.step_log import StepLog
 
 DESCRIPTION = 'run.json'
 CHECKPOINT = 'checkpoint.npz'
@@ -64,7 +62,9 @@ def read_description(folder: Path) -> dict[str, Any]:
         found = json.loads((folder / DESCRIPTION).read_bytes())
         texts = {key: str(found[key]) for key in ('task', 'algorithm', 'seed', 'version')}
         tables = {key: dict(found[key]) for key in ('task_settings', 'settings')}
-        return {**found, **texts, **tables, 'groups': list(map(str, found['groups']))}
+        guards = {name: list(map(str, x)) for name, x in dict(found.get('guards', {})).items()}
+        names = {'groups': list(map(str, found['groups'])), 'guards': guards}
+        return {**found, **texts, **tables, **names}
     except (KeyError, TypeError, ValueError) as error:
         raise InputError(f'{folder / DESCRIPTION} does not describe a run: {error!r}') from error
 
@@ -79,6 +79,7 @@ class RunFolder:
         task: str,
         task_settings: Mapping[str, Any] | None = None,
         checkpoint: Path | None = None,
+        guards: Mapping[str, Sequence[str]] | None = None,
     ) -> None:
         self.path, self._learner = path, learner
         groups = list(learner.schema.sensor_groups)
@@ -94,48 +95,47 @@ class RunFolder:
             'seed': learner.seed,
             'version': __version__,
             'groups': groups,
+            'guards': dict(guards or {}),
         }
         path.mkdir(parents=True, exist_ok=True)
         write_atomically(path / DESCRIPTION, json.dumps(description, indent=2).encode())
         own = path / CHECKPOINT
         if checkpoint and checkpoint.resolve() != own.resolve() and not os.path.lexists(own):
             own.symlink_to(checkpoint.resolve())
-        self._episodes = CsvLog(path / EPISODES, ['step', 'episode', 'steps', 'return', 'end'])
+        self._episodes = CsvLog(path / EPISODES, EPISODE_COLUMNS)
         self._rewards = CsvLog(path / REWARDS, ['step', 'mean_reward'])
         self._relevance = CsvLog(path / RELEVANCE, ['step', 'context', *groups])
-        self._logs = self._episodes, self._rewards, self._relevance
-        recorded = [int(log.last_row[0]) for log in self._logs if log.last_row]
-        self.step = self._sampled = max([learner.steps, *recorded])
+        self._steps = StepLog(path, learner.schema)
+        tables = self._episodes, self._rewards, self._relevance
+        self._logs: list[CsvLog | StepLog] = [*tables, self._steps]
+        recorded = [int(log.last_row[0]) for log in tables if log.last_row]
+        self.step = self._sampled = max(learner.steps, self._steps.last_step, *recorded)
         self.episode = int(self._episodes.last_row[1]) if self._episodes.last_row else 0
         self._unsampled_reward = 0.0
-        self.drop_episode()
+        self._sum = EpisodeSum()
         self.flush()
 
-    def add(self, transition: Transition) -> tuple[int, float] | None:
-        """Record a step; return the steps and the return of the episode if this ends it.
-
-        An OSError means that rows could not be written yet; the folder stays usable.
-        """
+    def add(self, step: LoggedStep) -> None:
+        """Record a step. After an OSError, rows are written later; the folder stays usable."""
+        transition = step.transition
         self.step += 1
-        self._steps += 1
-        self._return += transition.reward
+        self._steps.add(self.step, step)
+        self._sum.add(transition.reward, step.chooser)
         self._unsampled_reward += transition.reward
-        finished = None
         if transition.ended:
             self.episode += 1
-            finished = self._steps, float(self._return)
+            _, steps, total, result, chooser = self._sum.finish(self.step, step.result)
             end = 'terminated' if transition.terminated else 'truncated'
-            self._episodes.pending.append((self.step, self.episode, *finished, end))
-            self.drop_episode()
+            row = self.step, self.episode, steps, total, end, result, chooser
+            self._episodes.pending.append(row)
         if self.step - self._sampled >= _FEWEST_STEPS_A_SAMPLE + _SAMPLE_GROWTH * self._sampled:
             self._sample()
         if time.monotonic() >= self._next_flush:
             self.flush()
-        return finished
 
     def drop_episode(self) -> None:
         """Forget the episode in progress, as when the world has restarted."""
-        self._steps, self._return = 0, 0.0
+        self._sum.drop()
 
     def flush(self) -> None:
         """Write what has been recorded."""

@@ -58,6 +58,10 @@ class World(ABC):
         """Scripted policies to compare with. They may look into this world, so run them on it."""
         return {'random': self._random}
 
+    def guards(self) -> dict[str, list[str]]:
+        """The actions that each guard forbids, by its feature, if the task is a robot file."""
+        return {}
+
     def render(self) -> str:
         """Draw the present state as plain text."""
         return ''

@@ -10,6 +10,7 @@ import numpy as np
 import pytest
 
 from clrl_ros import Schema, Transition, make_learner
+from clrl_ros.logged_step import EXPLORING, TRIAL, LoggedStep
 from clrl_ros.runs.run_folder import RunFolder
 
 USEFUL, IDLE = '<b>$\\bad$&amp;', '<script>alert(1)</script>'
@@ -33,12 +34,14 @@ def make_run(folder, seed):
     features = [f'{USEFUL}=0', f'{USEFUL}=1', IDLE]
     learner = make_learner('cl', Schema(features, ['<i>0', '<i>1']), seed, tau=0)
     run = RunFolder(folder, learner, '<img>')
-    for answer, coin in np.random.default_rng(seed).integers(2, size=(400, 2)):
+    for step, (answer, coin) in enumerate(np.random.default_rng(seed).integers(2, size=(400, 2))):
         bits = np.array([1 - answer, answer, coin], bool)
-        action = learner.act(bits)
+        is_trial = step % 10 == 9
+        action = learner.act(bits, explore=not is_trial)
         transition = Transition(bits, action, float(action == answer), bits, terminated=True)
         learner.learn(transition)
-        run.add(transition)
+        result = 'success' if action == answer else 'failure'
+        run.add(LoggedStep(transition, TRIAL if is_trial else EXPLORING, result=result))
     run.close()
     learner.save(folder / 'checkpoint.npz')
 
@@ -62,6 +65,8 @@ def test_a_real_browser_shows_every_part_and_names_as_text(clrl, tmp_path):
     assert seen['headings'] == [
         '<img>',
         'cl',
+        'How well it works',
+        'Things to check',
         'Relevance by context',
         'Relevance over time',
         'Sensors that never mattered',
@@ -82,6 +87,27 @@ def test_a_killed_run_with_a_torn_row_and_no_checkpoint_is_reported(clrl, tmp_pa
     clrl('report run -o page.html')
     page = Path('page.html').read_text()
     assert all(part in page for part in ('Return of an episode', 'No relevance', 'No rules'))
+
+
+def test_it_gives_the_frozen_score_and_the_mistakes_and_no_flat_chart(clrl, tmp_path):
+    make_run(tmp_path / 'run', 0)
+    clrl('report run')
+    page = Path('report.html').read_text()
+    assert 'frozen policy, 20 episodes: success 100% (84% to 100%)' in page
+    assert f'Can be dropped: {html.escape(IDLE)}.' in page
+    assert '>Share of successes</text>' in page
+    assert '>Steps of an episode</text>' not in page and 'Steps of an episode: always 1.' in page
+
+
+def test_a_run_folder_of_the_first_release_is_reported(clrl, tmp_path):
+    make_run(tmp_path / 'run', 0)
+    Path('run/steps.bin').unlink()
+    episodes, description = Path('run/episodes.csv'), Path('run/run.json')
+    episodes.write_text(re.sub(r'(,\w+){2}\n', '\n', episodes.read_text()))
+    description.write_text(description.read_text().replace('"guards"', '"other"'))
+    clrl('report run')
+    assert 'frozen policy: not measured yet' in Path('report.html').read_text()
+    assert 'holds no single steps' in clrl('explain run --step 1', code=2)
 
 
 def test_a_run_that_has_just_begun_is_reported(clrl, tmp_path):

@@ -4,7 +4,7 @@ import time
 
 import pytest
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
-from harness import PATIENCE
+from harness import PATIENCE, values_of
 from rcl_interfaces.srv import DescribeParameters
 from wire import SCHEMA, Wire, assert_same, assert_same_as_without_ros
 
@@ -72,6 +72,26 @@ def test_freezing_stops_learning_and_exploring_until_it_is_undone(ros):
     assert ros.set_parameter('learner', 'learning', True).successful
     assert {wire.ask() for _ in range(30)} == {'go', 'stay'}
     assert ros.saved().steps == 31
+
+
+def test_results_and_the_frozen_score_are_on_diagnostics_and_in_the_log(ros):
+    node, wire = ros.start('learner', algorithm='q'), Wire(ros)
+    reports = ros.listen('/diagnostics', DiagnosticArray)
+
+    def play(*results):
+        for result in results:
+            wire.send(applied=wire.ask(applied=None), end='terminated', result=result)
+        wire.ask(applied=None)
+
+    play('failure', 'failure')
+    ros.set_parameter('learner', 'learning', False)
+    play('success', 'success', 'success', 'failure')
+    ros.wait_until(lambda: reports and values_of(reports[-1])['episodes'] == '6')
+    found = values_of(reports[-1])
+    assert (found['successes'], found['failures'], found['frozen_success']) == ('3', '3', '0.75')
+    assert float(found['frozen_success_low']) == pytest.approx(0.30, abs=0.01)
+    assert node.stop() == 0
+    assert 'frozen policy, 4 episodes: success 75% (30% to 95%)' in node.output
 
 
 @pytest.mark.parametrize('number', [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])

@@ -6,6 +6,7 @@ import pytest
 
 from clrl_ros import Schema, Transition, __version__, make_learner
 from clrl_ros.errors import InputError
+from clrl_ros.logged_step import LoggedStep
 from clrl_ros.runs import csv_log
 from clrl_ros.runs.run_folder import RunFolder, new_run_path
 
@@ -20,7 +21,8 @@ def open_run(path, algorithm='q'):
 
 def add_episodes(run, count):
     for step in range(2 * count):
-        run.add(Transition(ON, 0, -1.5, ON, terminated=step % 2))
+        transition = Transition(ON, 0, -1.5, ON, terminated=step % 2)
+        run.add(LoggedStep(transition, result='failure' if step % 4 == 1 else None))
 
 
 def rows(path):
@@ -34,9 +36,9 @@ def test_a_run_leaves_its_settings_seed_version_and_episodes(tmp_path):
     found = json.loads((tmp_path / 'run.json').read_text())
     assert (found['seed'], found['version'], found['settings']['gamma']) == (7, __version__, 0.5)
     assert rows(tmp_path / 'episodes.csv') == [
-        ['step', 'episode', 'steps', 'return', 'end'],
-        ['3', '1', '2', '-3.0', 'terminated'],
-        ['5', '2', '2', '-3.0', 'terminated'],
+        ['step', 'episode', 'steps', 'return', 'end', 'result', 'chooser'],
+        ['3', '1', '2', '-3.0', 'terminated', 'failure', 'exploring'],
+        ['5', '2', '2', '-3.0', 'terminated', '', 'exploring'],
     ]
 
 
@@ -65,6 +67,18 @@ def test_a_killed_run_goes_on_after_its_last_whole_row(tmp_path):
     ]
 
 
+def test_episodes_of_the_first_release_get_the_new_columns(tmp_path):
+    (tmp_path / 'episodes.csv').write_text('step,episode,steps,return,end\n9,1,9,2.0,truncated\n')
+    run = open_run(tmp_path)
+    add_episodes(run, 1)
+    run.close()
+    assert rows(tmp_path / 'episodes.csv') == [
+        ['step', 'episode', 'steps', 'return', 'end', 'result', 'chooser'],
+        ['9', '1', '9', '2.0', 'truncated', '', ''],
+        ['11', '2', '2', '-3.0', 'terminated', 'failure', 'exploring'],
+    ]
+
+
 def test_rows_that_could_not_be_written_are_written_later(tmp_path):
     run = open_run(tmp_path / 'run')
     add_episodes(run, 3)
@@ -84,7 +98,7 @@ def test_a_long_run_stays_bounded_and_keeps_its_start_and_end(tmp_path, monkeypa
         run.flush()
     numbers = [int(row[1]) for row in rows(tmp_path / 'episodes.csv')[1:]]
     assert (numbers[:50], numbers[-1]) == (list(range(1, 51)), 5000)
-    assert max(path.stat().st_size for path in tmp_path.iterdir()) <= 10_000
+    assert max(path.stat().st_size for path in tmp_path.glob('*.csv')) <= 10_000
 
 
 def test_the_folder_of_another_learner_is_refused(tmp_path):

@@ -1,21 +1,24 @@
-"""The learner node's run folder. A folder that cannot be written does not stop the robot."""
+"""The learner node's run folder and score. A folder that cannot be written stops no robot."""
 
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 from clrl_ros.learning.learner import Learner
+from clrl_ros.logged_step import LoggedStep
 from clrl_ros.nodes.startup.settings import LearnerNodeSettings
-from clrl_ros.protocol.transition import Transition
 from clrl_ros.runs.run_folder import RunFolder
+from clrl_ros.runs.scoreboard import Scoreboard
 
 
 class RunRecorder:
-    """Set `task_settings` before a schema comes. `on_transition` serves a live view."""
+    """Set `task_settings` and `guards` before a schema comes. `on_step` serves a live view."""
 
     def __init__(self, settings: LearnerNodeSettings, complain: Callable[[str], None]) -> None:
         self.task_settings: dict[str, Any] = {}
-        self.on_transition: Callable[[Transition], object] = lambda transition: None
+        self.guards: dict[str, list[str]] = {}
+        self.on_step: Callable[[LoggedStep], object] = lambda step: None
+        self.scoreboard = Scoreboard()
         self._settings, self._complain = settings, complain
         self._folder: RunFolder | None = None
 
@@ -23,16 +26,19 @@ class RunRecorder:
         """Open the folder, or go on in it."""
         own = self._settings
         place = Path(own.run_folder), learner, own.task, self.task_settings, Path(own.checkpoint)
-        self._folder = self._attempt(RunFolder, *place)
+        self._folder = self._attempt(RunFolder, *place, self.guards)
+        self.scoreboard.step = learner.steps
 
-    def add(self, transition: Transition) -> None:
+    def add(self, step: LoggedStep) -> None:
         """Record a step, whether or not it was learned from."""
-        self.on_transition(transition)
+        self.scoreboard.add(step)
+        self.on_step(step)
         if self._folder:
-            self._attempt(self._folder.add, transition)
+            self._attempt(self._folder.add, step)
 
     def drop_episode(self) -> None:
         """Forget the episode in progress."""
+        self.scoreboard.drop_episode()
         if self._folder:
             self._folder.drop_episode()
 

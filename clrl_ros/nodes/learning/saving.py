@@ -22,6 +22,7 @@ class Saving:
         self.keeper = keeper
         self._node, self._complain = node, complain
         self._learner: Learner | None = None
+        self._resumed_steps: int | None = None
         steady_timer(node, interval * _EARLY, self._save_if_changed)
         node.create_service(Trigger, '~/save', self._serve)
 
@@ -29,13 +30,17 @@ class Saving:
         """Keep this learner, which has just been made or loaded."""
         self._learner = learner
         if self.keeper.path.exists():
-            self.keeper.saved_steps = learner.steps
+            self.keeper.saved_steps = self._resumed_steps = learner.steps
 
     def close(self) -> None:
         """Save for the last time."""
         self.keeper.close(self._learner)
-        if self.keeper.saved_steps is not None:
-            steps, path = self.keeper.saved_steps, self.keeper.path
+        steps, path = self.keeper.saved_steps, self.keeper.path
+        if steps is None:
+            return
+        if steps == self._resumed_steps:
+            self._node.get_logger().info(f'learned nothing new, so {path} is as it was')
+        else:
             self._node.get_logger().info(f'{steps:,} steps are saved in {path}')
 
     def _save_if_changed(self) -> None:

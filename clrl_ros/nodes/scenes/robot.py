@@ -9,7 +9,7 @@ from clrl_ros.nodes.scenes.remote_control import RemoteControl
 from clrl_ros.nodes.scenes.scene import Scene
 from clrl_ros.nodes.startup.process import Process
 from clrl_ros.nodes.startup.settings import StartSettings
-from clrl_ros.robot.file.robot_file import load_robot
+from clrl_ros.robot.file.robot_file import Robot, load_robot
 from clrl_ros.robot.message_types import installed_fields
 from clrl_ros.settings import Settings
 
@@ -24,8 +24,13 @@ class RobotScene(Scene):
 
     def __init__(self, path: Path) -> None:
         super().__init__(Task(path.stem))
-        load_robot(path, installed_fields)  # A mistake is refused before anything starts.
-        self._path = path
+        # A mistake is refused before anything starts.
+        self._path, self._robot = path, load_robot(path, installed_fields)
+
+    @property
+    def robot(self) -> Robot:
+        """The user's file."""
+        return self._robot
 
     @property
     def settings_type(self) -> type[Settings]:

@@ -2,16 +2,17 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any, ClassVar
 
-from clrl_ros.experiments.tasks import Task, find_task, task_entry, world_type
+from clrl_ros.experiments.tasks import Task, find_task, is_robot_file, task_entry, world_type
 from clrl_ros.nodes.grid_world import GridWorld
 from clrl_ros.nodes.simulation.system import pace_of
 from clrl_ros.nodes.startup.parameters import overrides
 from clrl_ros.nodes.startup.process import Process
+from clrl_ros.robot.file.robot_file import Robot
 from clrl_ros.settings import Settings
-from clrl_ros.yaml_file import read_yaml
 
 
 @dataclass
@@ -42,6 +43,11 @@ class Scene:
         kind = world_type(self.task.name)
         return kind.evaluation_episodes if kind.is_simulated else 0
 
+    @property
+    def robot(self) -> Robot | None:
+        """The robot file that the bridge runs, if there is a bridge."""
+        return None
+
     def start(self, process: Process, seed: int, pace: Mapping[str, Any]) -> None:
         """Add the nodes to the process."""
         given = overrides(task=self.task.name, seed=seed, **pace, **self.task.settings)
@@ -59,11 +65,10 @@ class Scene:
 
 def find_scene(name: str) -> Scene:
     """The scene of a TASK on the command line."""
-    if name.lower().endswith(('.yaml', '.yml')):
-        file = read_yaml(name, {'type': 'object'})
-        if 'task' not in file.data:
-            robot: Scene = resolve_name('clrl_ros.nodes.scenes.robot:RobotScene')(file.path)
-            return robot
+    if is_robot_file(name):
+        kind = resolve_name('clrl_ros.nodes.scenes.robot:RobotScene')
+        robot: Scene = kind(Path(name).expanduser())
+        return robot
     task = find_task(name)
     if task_entry(task.name).simulator == 'grid_world':
         return Scene(task)

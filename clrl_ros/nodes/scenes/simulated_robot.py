@@ -11,6 +11,7 @@ from clrl_ros.nodes.simulation.system import node_parameters, simulation_remappi
 from clrl_ros.nodes.startup.environment import discovery_range, remapping_rules, simulation_range
 from clrl_ros.nodes.startup.parameters import overrides
 from clrl_ros.nodes.startup.process import Process
+from clrl_ros.robot.file.robot_file import Robot, load_robot
 
 _NODES = {'hexapod_sim': 'HexapodSim', 'legged_sim': 'LeggedSim', 'rover_sim': 'RoverSim'}
 _HEXAPOD_STEPS, _HEXAPOD_EPISODES = 600, 5
@@ -33,6 +34,12 @@ class SimulatedRobotScene(Scene):
             if self._is_hexapod
             else min(super().evaluation_episodes, _MOST_EPISODES)
         )
+
+    @property
+    def robot(self) -> Robot:
+        """The task's file, or the user's."""
+        parameters = node_parameters(self.task.name, robot=self.task.settings.get('robot', ''))
+        return load_robot(parameters['robot_bridge']['robot'])
 
     @property
     def _is_hexapod(self) -> bool:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from clrl_ros.errors import InputError, listed, without_figures
+from clrl_ros.logged_step import OTHER, LoggedStep
 from clrl_ros.protocol.transition import Outcome, Transition
 from clrl_ros.robot.bags.bag import Bag
 from clrl_ros.robot.bags.command_match import STOP, CommandMatcher
@@ -23,7 +24,7 @@ _ONE_SHOT = 1.5  # periods for which a command that is not repeated is taken to 
 
 
 class Demonstration:
-    """A drive as transitions. `skipped` gives the seconds that made none, by cause.
+    """A drive as steps. `skipped` gives the seconds that made none, by cause.
 
     Steps end as the bridge ends them, and also where the command changes. Time-outs run on the
     robot's clock, so a simulator may have paused or run at any speed.
@@ -47,11 +48,12 @@ class Demonstration:
         self._changed_at: float | None = None
         """When the command of the step under way gave way to another."""
         self._start: Outcome | None = None
+        self._last_end: Outcome | None = None
         self._emergency = False
         self._causes: dict[str, str] = {}
         self.skipped: dict[str, float] = defaultdict(float)
 
-    def __iter__(self) -> Iterator[Transition]:
+    def __iter__(self) -> Iterator[LoggedStep]:
         task, before, cause = self._task, 0.0, None
         frames = task.frames if self._robot.needs_tf else None
         for topic, message, now, _ in play(self._bag, self._topics, frames):
@@ -124,16 +126,18 @@ class Demonstration:
         """Causes that differ only in their figures count as the first of them."""
         self.skipped[self._causes.setdefault(without_figures(cause), cause)] += seconds
 
-    def _end_step(self, now: float) -> Transition:
+    def _end_step(self, now: float) -> LoggedStep:
         start, action, end = self._start, self._task.action, self._task.observe()
         assert start is not None and action is not None
         self.pace.count_step(now)
-        self._start, self._observed_at = end, now
+        follows = start is self._last_end
+        self._start, self._last_end, self._observed_at = end, end, now
         if end.ended:
             self._task.restart(now)
         else:
             self._apply(now, is_on_grid=self._changed_at is None)
-        return Transition.between(start, action, end)
+        transition = Transition.between(start, action, end)
+        return LoggedStep(transition, OTHER, start.legal, end.result, follows)
 
     def _apply(self, now: float, is_on_grid: bool) -> None:
         """Go on from the latest observation with the command in force, if that is an action."""

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from clrl_ros.errors import InputError, listed
+from clrl_ros.logged_step import LoggedStep, OpenSteps
 from clrl_ros.protocol.observation import parse_observation, parse_schema
 from clrl_ros.protocol.pairing import Pairing
 from clrl_ros.protocol.reordering import Reordering
@@ -25,6 +26,7 @@ class Recording:
         self._robot = load_robot(robot_file, bag.fields) if robot_file else None
         self._drive = Demonstration(self._robot, bag) if self._robot else None
         self.schema = self._robot.schema if self._robot else self._recorded_schema()
+        self.guards = self._robot.actions.forbidden_by() if self._robot else {}
         self.left_out = ''
 
     def remarks(self) -> list[str]:
@@ -35,6 +37,10 @@ class Recording:
 
     def transitions(self, schema: Schema) -> Iterator[Transition]:
         """The transitions in the order of a learner's `schema`, which has the same names."""
+        return (step.transition for step in self.steps(schema))
+
+    def steps(self, schema: Schema) -> Iterator[LoggedStep]:
+        """As `transitions`, with all that a run records of each."""
         is_empty = True
         for step in self._driven(self._drive, schema) if self._drive else self._observed(schema):
             is_empty = False
@@ -64,8 +70,8 @@ class Recording:
                 raise InputError(f'the schema changes within {bag.path}: a later one {difference}')
         return schemas[0]
 
-    def _observed(self, schema: Schema) -> Iterator[Transition]:
-        pairing, malformed = Pairing(), 0
+    def _observed(self, schema: Schema) -> Iterator[LoggedStep]:
+        pairing, open_steps, malformed = Pairing(), OpenSteps(), 0
         for _, message, _ in self._bag.messages(['observation']):
             try:
                 observation = parse_observation(message, schema)
@@ -73,11 +79,16 @@ class Recording:
                 malformed += 1
                 self.left_out = f'{malformed:,} malformed observations (the last: {error})'
                 continue
-            if step := pairing.add(observation):
-                yield step
+            open_steps.begin(observation)
+            if transition := pairing.add(observation):
+                yield open_steps.complete(observation, transition, pairing)
 
-    def _driven(self, drive: Demonstration, schema: Schema) -> Iterator[Transition]:
-        yield from map(Reordering(self.schema, schema).transition, drive)
+    def _driven(self, drive: Demonstration, schema: Schema) -> Iterator[LoggedStep]:
+        order = Reordering(self.schema, schema)
+        for step in drive:
+            yield step._replace(
+                transition=order.transition(step.transition), legal=order.legal(step.legal)
+            )
         causes = sorted(drive.skipped.items(), key=lambda item: -item[1])
         self.left_out = listed(f'{time:.1f} s ({cause})' for cause, time in causes if time >= 0.05)
 

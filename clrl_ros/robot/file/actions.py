@@ -4,7 +4,7 @@ import math
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property, reduce
-from itertools import product
+from itertools import compress, product
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -38,6 +38,13 @@ class Actions:
     commands: tuple[Commands, ...]
     stop: Commands
     guards: tuple[Guard, ...] = ()
+
+    def forbidden_by(self) -> dict[str, list[str]]:
+        """The names of the actions that each guard's feature forbids."""
+        found: dict[str, list[str]] = {}
+        for feature, forbidden in self.guards:
+            found.setdefault(feature, []).extend(compress(self.names, forbidden))
+        return found
 
     @cached_property
     def containing(self) -> dict[str, Ints]:

@@ -62,6 +62,13 @@ def bands(axes: Axes, series: Mapping[str, Sequence[Curve]], log: bool = True) -
     axes.xaxis.set_major_formatter(EngFormatter(sep=''))
 
 
+def flat_level(series: Mapping[str, Sequence[Curve]]) -> float | None:
+    """The one value of all curves, if they would make a single flat line."""
+    values = np.concatenate([np.ravel(y) for curves in series.values() for _, y in curves])
+    is_flat = len(values) > 1 and np.allclose(values, values[0], rtol=1e-9, atol=0)
+    return float(values[0]) if is_flat else None
+
+
 def legend(figure: Figure, axes: Axes) -> None:
     """Put one panel's legend under all of them."""
     handles, names = axes.get_legend_handles_labels()

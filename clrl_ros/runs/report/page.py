@@ -4,26 +4,43 @@ from collections.abc import Callable, Mapping, Sequence
 
 from clrl_ros.errors import InputError
 from clrl_ros.learning.algorithms import load_learner
+from clrl_ros.learning.learner import Learner
+from clrl_ros.logged_step import FROZEN, TRIAL
 from clrl_ros.runs.report import charts
 from clrl_ros.runs.report.markup import Html, figure, page, table, tag
+from clrl_ros.runs.report.mistakes import FEWEST_STEPS, usual_mistakes
 from clrl_ros.runs.report.record import Record
-from clrl_ros.runs.report.sensors import sensor_sections
+from clrl_ros.runs.report.sensors import idle_groups, sensor_sections
 from clrl_ros.runs.rule_rows import rule_rows
 from clrl_ros.runs.run_folder import CHECKPOINT, label
 
 _RULES = 30
+_SCORED_RUNS = 10
 
 
-def _tested(record: Record, name: str) -> charts.Curve:
-    return [test['steps'] for test in record.tests], [test[name] for test in record.tests]
+def _frozen(record: Record, name: str, field: str) -> charts.Curve:
+    """The tests of a sweep's cell, or else the frozen policy's episodes within the run."""
+    if record.tests:
+        return [test['steps'] for test in record.tests], [test[name] for test in record.tests]
+    own = [episode for episode in record.played if episode.chooser in (TRIAL, FROZEN)]
+    return [episode.step for episode in own], [getattr(episode, field) for episode in own]
+
+
+def _share(record: Record, result: str) -> charts.Curve:
+    results = [episode.result for episode in record.played]
+    if not any(results):
+        return [], []
+    return record.episodes[:, 0], [x == result for x in results]
 
 
 _CURVES: dict[str, Callable[[Record], charts.Curve]] = {
+    'Share of successes': lambda record: _share(record, 'success'),
+    'Share of failures': lambda record: _share(record, 'failure'),
     'Return of an episode': lambda record: (record.episodes[:, 0], record.episodes[:, 3]),
     'Steps of an episode': lambda record: (record.episodes[:, 0], record.episodes[:, 2]),
     'Reward of a step': lambda record: (record.rewards[:, 0], record.rewards[:, 1]),
-    'Frozen policy: return': lambda record: _tested(record, 'mean_return'),
-    'Frozen policy: steps': lambda record: _tested(record, 'mean_steps'),
+    'Frozen policy: return': lambda record: _frozen(record, 'mean_return', 'total'),
+    'Frozen policy: steps': lambda record: _frozen(record, 'mean_steps', 'steps'),
 }
 
 
@@ -32,9 +49,9 @@ def report(records: Sequence[Record]) -> str:
     sections = []
     for task, runs in _grouped(records, 'task', 'task_settings').items():
         learners = _grouped(runs, 'algorithm', 'settings')
-        parts = [tag('h2', task), _curves(learners)]
+        parts = [tag('h2', task), *_curves(learners)]
         for name, seeds in learners.items():
-            parts += [tag('h3', name), _runs(seeds), *sensor_sections(seeds), *_rules(seeds)]
+            parts += [tag('h3', name), _runs(seeds), *_findings(seeds)]
         sections.append(tag('section', *parts))
     return page('clrl_ros report', *sections)
 
@@ -56,21 +73,30 @@ def _grouped(records: Sequence[Record], kind: str, settings: str) -> dict[str, l
     return dict(sorted(groups.items()))
 
 
-def _curves(learners: Mapping[str, Sequence[Record]]) -> Html:
+def _curves(learners: Mapping[str, Sequence[Record]]) -> list[Html]:
     drawn = {
         title: {name: [curve(run) for run in runs] for name, runs in learners.items()}
         for title, curve in _CURVES.items()
         if any(len(curve(run)[0]) for runs in learners.values() for run in runs)  # type: ignore[arg-type]
     }
     if not drawn:
-        return tag('p', 'No steps have been recorded yet.', class_='note')
+        return [tag('p', 'No steps have been recorded yet.', class_='note')]
+    levels = {title: charts.flat_level(series) for title, series in drawn.items()}
+    notes = [
+        tag('p', f'{title}: always {level:.4g}.', class_='note')
+        for title, level in levels.items()
+        if level is not None
+    ]
+    drawn = {title: series for title, series in drawn.items() if levels[title] is None}
+    if not drawn:
+        return notes
     with charts.panels(len(drawn)) as (chart, panels):
         for axes, (title, series) in zip(panels, drawn.items()):
             charts.bands(axes, series)
             axes.set(title=title, xlabel='training steps')
         charts.legend(chart, panels[0])
         caption = 'Median and range of the runs that got so far. Unless frozen, a learner explores.'
-        return figure(charts.svg(chart), caption)
+        return [figure(charts.svg(chart), caption), *notes]
 
 
 def _runs(records: Sequence[Record]) -> Html:
@@ -89,15 +115,52 @@ def _runs(records: Sequence[Record]) -> Html:
     )
 
 
-def _rules(records: Sequence[Record]) -> list[Html]:
-    heading, longest = tag('h4', 'Top rules'), max(records, key=lambda record: record.steps)
+def _findings(records: Sequence[Record]) -> list[Html]:
+    """Mistakes and rules are those of the longest run."""
+    longest = max(records, key=lambda record: record.steps)
     try:
         learner = load_learner(longest.folder / CHECKPOINT)
+        rules = _rules(learner, longest)
     except InputError as error:
-        return [heading, tag('p', f'No rules: {error}', class_='note')]
+        learner, rules = None, [tag('p', f'No rules: {error}', class_='note')]
+    return [
+        tag('h4', 'How well it works'),
+        *_scores(records),
+        tag('h4', 'Things to check'),
+        *_mistakes(longest, learner, idle_groups(records)),
+        *sensor_sections(records),
+        tag('h4', 'Top rules'),
+        *rules,
+    ]
+
+
+def _scores(records: Sequence[Record]) -> list[Html]:
+    parts = []
+    for record in records[:_SCORED_RUNS]:
+        parts += [tag('p', record.folder.name)] * (len(records) > 1)
+        parts.append(tag('ul', *(tag('li', line) for line in record.scoreboard().lines())))
+    note = 'Brackets hold 95% confidence intervals.'
+    if len(records) > _SCORED_RUNS:
+        note += f' These are the first {_SCORED_RUNS} runs.'
+    return [*parts, tag('p', note, class_='note')]
+
+
+def _mistakes(record: Record, learner: Learner | None, idle: list[str]) -> list[Html]:
+    steps = record.step_table()
+    if steps is None or len(steps.rows) < FEWEST_STEPS:
+        return [tag('p', f'This needs {FEWEST_STEPS} single steps on record.', class_='note')]
+    found = [tag('li', mistake) for mistake in usual_mistakes(steps, learner, idle)]
+    source = f'By the last {len(steps.rows):,} steps of {record.folder.name}.'
+    return [
+        tag('ul', *found, class_='mistakes') if found else tag('p', 'None of the usual mistakes.'),
+        tag('p', source, class_='note'),
+    ]
+
+
+def _rules(learner: Learner, record: Record) -> list[Html]:
     rules = learner.rules()
     source = (
         f'{min(len(rules), _RULES)} of {len(rules):,} rules, from the checkpoint of '
-        f'{longest.folder.name} at {learner.steps:,} steps.'
+        f'{record.folder.name} at {learner.steps:,} steps.'
     )
-    return [heading, table(*rule_rows(rules[:_RULES])), tag('p', source, class_='note')]
+    return [table(*rule_rows(rules[:_RULES])), tag('p', source, class_='note')]

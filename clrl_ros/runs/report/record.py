@@ -11,9 +11,13 @@ from typing import Any
 import numpy as np
 
 from clrl_ros.errors import InputError
+from clrl_ros.logged_step import CHOOSERS, EXPLORING
 from clrl_ros.protocol.transition import Floats
 from clrl_ros.runs import run_folder
 from clrl_ros.runs.csv_log import whole_lines
+from clrl_ros.runs.episodes import PlayedEpisode
+from clrl_ros.runs.scoreboard import Scoreboard
+from clrl_ros.runs.step_log import StepTable, read_steps
 
 
 @dataclass
@@ -26,9 +30,32 @@ class Record:
     @cached_property
     def episodes(self) -> Floats:
         """The step, number, steps and return of each episode."""
-        return self._numbers(
-            run_folder.EPISODES, [row[:4] for row in self._rows(run_folder.EPISODES)], 4
-        )
+        return self._numbers(run_folder.EPISODES, [row[:4] for row in self._episode_rows], 4)
+
+    @cached_property
+    def played(self) -> list[PlayedEpisode]:
+        """Each episode. One that was recorded with no chooser counts as exploring."""
+        played = []
+        for (step, _, steps, total), row in zip(self.episodes.tolist(), self._episode_rows):
+            result, chooser = [*row[5:7], '', ''][:2]
+            episode = int(step), max(int(steps), 1), total, result or None, chooser or EXPLORING
+            played.append(PlayedEpisode(*episode))
+        return played
+
+    def step_table(self) -> StepTable | None:
+        """The latest steps, one by one."""
+        return read_steps(self.folder)
+
+    def scoreboard(self) -> Scoreboard:
+        """By the episodes, or by the single steps if no episode has ended."""
+        board = Scoreboard()
+        for episode in self.played:
+            board.add_episode(episode)
+        if not self.played and (table := self.step_table()):
+            board.step = int(table.rows['step'][0]) - 1
+            for reward, chooser in table.rows[['reward', 'chooser']].tolist():
+                board.add_reward(reward, CHOOSERS[chooser])
+        return board
 
     @cached_property
     def rewards(self) -> Floats:
@@ -57,6 +84,10 @@ class Record:
     def steps(self) -> int:
         """The last step on record."""
         return int(max(table[:, 0].max(initial=0) for table in (self.episodes, self.rewards)))
+
+    @cached_property
+    def _episode_rows(self) -> list[list[str]]:
+        return self._rows(run_folder.EPISODES)
 
     def _rows(self, name: str) -> list[list[str]]:
         lines = whole_lines(self.folder / name)[1:]

@@ -73,6 +73,10 @@ class RobotWorld(World):
             self._reset = self.robot.episode.resets[outcome.result]
         return outcome
 
+    def guards(self) -> dict[str, list[str]]:
+        """Those of the robot file."""
+        return self.robot.actions.forbidden_by()
+
     def render(self) -> str:
         """The simulator's own drawing."""
         return str(self.simulation.render())
