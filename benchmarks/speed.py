@@ -1,7 +1,8 @@
-"""Time every API call and CLI verb on small and large inputs, and print the tables of speed.md.
+"""Time every API call and CLI verb on small and large inputs.
 
 api    CPU time of each call, with a hundred times the features or the actions
 cli    CPU time, wall time and peak memory of each verb, as a process
+steps  the same for the verbs that read or measure a run, on one size and on ten times that
 cores  one sweep on one core and on two
 """
 
@@ -21,7 +22,7 @@ from clrl_ros.learning.algorithms import ALGORITHMS
 
 sys.path.append(str(Path(__file__).resolve().parents[1] / 'test'))
 from robot_bags import BagWriter
-from robot_files import write_robot
+from robot_files import BOOL, write_robot
 
 SIZES = [(40, 8), (4_000, 8), (40, 800)]
 VALUES = 4
@@ -59,6 +60,18 @@ COMMANDS = [
     'run chase --steps 3000',
     'reproduce --quick',
 ]
+
+LOOKS_AT_RUNS = [
+    'train rover_goal --steps 3600 --run rover',
+    'train rover_goal --algorithm q --steps 3600 --run short',
+    'train rover_goal --algorithm q --steps 36000 --run tenfold',
+    'explain rover --step 3000',
+    'explain short --step 3000',
+    'explain tenfold --step 30000',
+    'report short',
+    'report tenfold',
+]
+EVALUATION = 'eval robot.yaml --checkpoint toy.npz --autostart --episodes {}'
 
 
 def row(*cells):
@@ -152,8 +165,26 @@ def cli(folder):
     write_robot(folder, reward=[{'feature': 'front.blocked', 'value': -1}])
     for seconds in (10, 1000):
         write_drive(folder, seconds)
+    time_commands(COMMANDS, folder)
+
+
+def steps(folder):
+    """The robot has one switch, and episodes of two steps of 0.05 s. This needs ROS."""
+    import toy_robot
+    from harness import Ros
+
+    features, episode = {'switch': {'topic': 'switch', 'type': BOOL}}, {'steps': 2, 'reset': 'none'}
+    write_robot(folder, period=toy_robot.PERIOD, features=features, episode=episode)
+    make_learner('fitted_cl', Schema(['switch'], ['forward', 'left'])).save(folder / 'toy.npz')
+    time_commands(LOOKS_AT_RUNS, folder)
+    with Ros(folder) as ros:
+        ros.run(*toy_robot.COMMAND)
+        time_commands(map(EVALUATION.format, (5, 50)), folder)
+
+
+def time_commands(lines, folder):
     header('Command', 'CPU', 'Wall', 'Peak MB', 'Page')
-    for line in COMMANDS:
+    for line in lines:
         runs = [clrl(line, folder) for _ in range(5 if 'help' in line else 1)]
         cpu, wall, megabytes = map(median, zip(*runs))
         page = f'{(folder / "report.html").stat().st_size / 1e3:.0f} kB' if 'report' in line else ''
@@ -167,7 +198,7 @@ def cores(folder):
 
 
 def main():
-    parts = {'api': api, 'cli': cli, 'cores': cores}
+    parts = {'api': api, 'cli': cli, 'steps': steps, 'cores': cores}
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )

@@ -1,17 +1,21 @@
 """The shipped TurtleBot 3 file drives a kinematic robot, and learning beats random actions."""
 
 import math
+import time
+from contextlib import suppress
 
 import numpy as np
+import psutil
 from builtin_interfaces.msg import Time
 from diagnostic_msgs.msg import DiagnosticArray
 from geometry_msgs.msg import TwistStamped
-from harness import values_of
+from harness import PATIENCE, values_of
 from rclpy.qos import qos_profile_sensor_data
 from robot_arena import BEAMS, RANGE_MAX, RANGE_MIN, Arena
 from rosgraph_msgs.msg import Clock
 from sensor_msgs.msg import LaserScan
 
+from clrl_ros.learning.fitted import worker
 from clrl_ros.robot.file.robot_file import load_robot
 from clrl_ros.robot.task import RobotTask
 from clrl_ros.share import config_file
@@ -34,11 +38,25 @@ def nodes(folder):
     }
 
 
+def _refit_worker():
+    """The learner's process for refits, once it has been started."""
+    for process in psutil.Process().children(recursive=True):
+        with suppress(psutil.Error):
+            if worker.__name__ in process.cmdline():
+                return process
+    return None
+
+
 class Simulator:
-    """Runs as fast as the bridge does: each command for the present time moves it one step."""
+    """Each command for the present time moves it one step, but no time passes during a refit.
+
+    Otherwise it would outrun the refits, which have a low priority. A real robot takes a hundred
+    times as long over a step.
+    """
 
     def __init__(self, node):
         self.arena, self._ticks = Arena(), 100
+        self._worker = None
         self._clock = node.create_publisher(Clock, '/clock', 10)
         self._scans = node.create_publisher(LaserScan, 'burger/scan', qos_profile_sensor_data)
         node.create_subscription(TwistStamped, 'burger/cmd_vel', self._drive, 10)
@@ -46,11 +64,19 @@ class Simulator:
 
     def _drive(self, command):
         if command.header.stamp == self._now:
+            self._wait_for_refit()
             self.arena.move(command.twist.linear.x, command.twist.angular.z, _TICK * 1e-9)
             self._ticks += 1
             self._publish()
         else:
             self._clock.publish(Clock(clock=self._now))
+
+    def _wait_for_refit(self):
+        self._worker = self._worker or _refit_worker()
+        deadline = time.monotonic() + PATIENCE
+        while self._worker and self._worker.status() != psutil.STATUS_SLEEPING:
+            assert time.monotonic() < deadline, 'a refit hangs'
+            time.sleep(0.002)
 
     def _publish(self):
         seconds, nanoseconds = divmod(self._ticks * _TICK, 10**9)
