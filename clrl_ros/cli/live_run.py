@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from clrl_ros.cli.live_view import LiveView
 from clrl_ros.errors import InputError
-from clrl_ros.logged_step import LoggedStep
+from clrl_ros.runs.episodes import PlayedEpisode
 
 if TYPE_CHECKING:
     from clrl_ros.nodes.learner import LearnerNode
@@ -31,9 +31,9 @@ def run_live(
     pace: Mapping[str, Any],
     of_learner: Mapping[str, Any],
     view: LiveView,
-    is_last: Callable[[LoggedStep], bool] = lambda step: False,
+    is_last: Callable[[PlayedEpisode], bool] = lambda episode: False,
 ) -> 'LearnerNode':
-    """Run until a signal, the learner's `steps`, or a step that `is_last`."""
+    """Run until a signal, the learner's `steps`, or an episode that `is_last`."""
     from clrl_ros.nodes.learner import LearnerNode
     from clrl_ros.nodes.startup.parameters import overrides
     from clrl_ros.nodes.startup.process import ros_process, steady_timer
@@ -50,15 +50,15 @@ def run_live(
         recording.task_settings = scene.settings_type.build(scene.task.settings).as_dict()
         recording.guards = robot.actions.forbidden_by() if (robot := scene.robot) else {}
 
-        def on_step(step: LoggedStep) -> None:
-            view.add(step.transition.reward)
-            if is_last(step):
+        def on_episode(episode: PlayedEpisode) -> None:
+            if is_last(episode):
                 node.finish()
 
         def update() -> None:
             view.update(node.learner, recording.scoreboard)
 
-        recording.on_step = on_step
+        recording.on_step = lambda step: view.add(step.transition.reward)
+        recording.scoreboard.on_episode = on_episode
         # As in `clrl train`, a resumed learner does not meet the episodes that it began with.
         scene.start(process, args.seed + node.resumed_steps, pace)
         steady_timer(node, view.period, update)

@@ -61,6 +61,7 @@ class LearnerNode(NodeWithCleanup):
         self._saving = Saving(self, self._configure(), self.settings.save_interval, complain)
         self.recording = RunRecorder(self.settings, complain)
         self.cleanup.callback(self._close)
+        self.cleanup.callback(self._log_score)
         self._schemas = SchemaWatch(self, self._on_schema, complain)
         self._actions = Outlet(self, 'action')
         self._relevance = self.create_publisher(DiagnosticArray, 'relevance', 10)
@@ -82,7 +83,6 @@ class LearnerNode(NodeWithCleanup):
     def _close(self) -> None:
         """Save, and end the learner's background work."""
         try:
-            self._log_score()
             self._saving.close()
         finally:
             self.recording.close()
@@ -150,7 +150,8 @@ class LearnerNode(NodeWithCleanup):
         except InputError as error:
             self._diagnostics.complain(f'ignoring an observation: {error}')
             return
-        if responder.pairing.lead(observation) > 0:
+        is_new = responder.pairing.lead(observation) > 0
+        if is_new:
             self._follow(observation)
         # A robot must not wait for learning. In lock-step, the order is that of `clrl train`.
         if self._period:
@@ -164,6 +165,8 @@ class LearnerNode(NodeWithCleanup):
         if transition is not None:
             step = self._open_steps.complete(observation, transition, responder.pairing)
             self.recording.add(step)
+        elif is_new and observation.outcome.ended:
+            self.recording.end_episode(observation.outcome)
 
     def finish(self) -> None:
         """Answer no more, and end the process."""

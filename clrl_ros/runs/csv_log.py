@@ -29,8 +29,8 @@ def whole_lines(path: Path) -> list[bytes]:
 def append_after(path: Path, size: int, header: bytes, content: bytes) -> int:
     """Write after the first `size` bytes, which cuts off a torn row. Return the new size."""
     with path.open('ab') as file:
-        is_whole = 0 < size <= file.tell()
-        size, content = (size, content) if is_whole else (0, header + content)
+        size = min(size, file.tell())
+        content = content if size else header + content
         file.truncate(size)
         file.write(content)
     return size + len(content)

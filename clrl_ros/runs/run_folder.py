@@ -123,15 +123,20 @@ class RunFolder:
         self._sum.add(transition.reward, step.chooser)
         self._unsampled_reward += transition.reward
         if transition.ended:
-            self.episode += 1
-            _, steps, total, result, chooser = self._sum.finish(self.step, step.result)
-            end = 'terminated' if transition.terminated else 'truncated'
-            row = self.step, self.episode, steps, total, end, result, chooser
-            self._episodes.pending.append(row)
+            self.end_episode(transition.terminated, step.result)
         if self.step - self._sampled >= _FEWEST_STEPS_A_SAMPLE + _SAMPLE_GROWTH * self._sampled:
             self._sample()
         if time.monotonic() >= self._next_flush:
             self.flush()
+
+    def end_episode(self, terminated: bool, result: str | None) -> None:
+        """Record the episode in progress, if it has a step."""
+        if self._sum.steps:
+            self.episode += 1
+            _, steps, total, result, chooser = self._sum.finish(self.step, result)
+            end = 'terminated' if terminated else 'truncated'
+            row = self.step, self.episode, steps, total, end, result, chooser
+            self._episodes.pending.append(row)
 
     def drop_episode(self) -> None:
         """Forget the episode in progress, as when the world has restarted."""

@@ -1,7 +1,7 @@
 """How a run is going. The live view, /diagnostics, the logs and the report all read it here."""
 
 from collections import Counter, deque
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from clrl_ros.logged_step import EXPLORING, FROZEN, OTHER, TRIAL, LoggedStep
 from clrl_ros.runs.episodes import EpisodeSum, PlayedEpisode
@@ -20,21 +20,24 @@ class Scoreboard:
     def __init__(self, step: int = 0) -> None:
         self.step, self.episodes = step, 0
         self.results: Counter[str] = Counter()
+        self.on_episode: Callable[[PlayedEpisode], object] = lambda episode: None
         self._episode, self._stretch = EpisodeSum(), EpisodeSum()
         self._forget()
 
-    def add(self, step: LoggedStep) -> PlayedEpisode | None:
-        """Count a step, and return the episode if this ends it."""
+    def add(self, step: LoggedStep) -> None:
+        """Count a step."""
         self._episode.add(step.transition.reward, step.chooser)
-        if not step.transition.ended:
-            self.add_reward(step.transition.reward, step.chooser)
-            return None
-        episode = self._episode.finish(self.step + 1, step.result)
-        self.add_episode(episode)
-        return episode
+        self.add_reward(step.transition.reward, step.chooser)
+        if step.transition.ended:
+            self.end_episode(step.result)
+
+    def end_episode(self, result: str | None) -> None:
+        """Count the episode in progress, if it has a step."""
+        if self._episode.steps:
+            self.add_episode(self._episode.finish(self.step, result))
 
     def add_reward(self, reward: float, chooser: str) -> None:
-        """Count a step that ends no episode."""
+        """Count a step towards the stretches alone."""
         self.step += 1
         if not self.episodes:
             self._stretch.add(reward, chooser)
@@ -50,6 +53,7 @@ class Scoreboard:
         if episode.result:
             self.results[episode.result] += 1
         self._note(episode)
+        self.on_episode(episode)
 
     def drop_episode(self) -> None:
         """Forget the episode in progress, as when the world has restarted."""

@@ -61,8 +61,6 @@ def test_memory_disk_and_cost_level_off(ros, full, fault_seed):
     if full:
         leaks = growth(steps, of_learner), growth(steps, of_world)
         middle, last = (np.ptp(busy[part]) / np.ptp(steps[part]) for part in thirds(steps))
-        print(
-            f'bytes a step: {np.round(leaks, 1)}; CPU ms a step: {1e3 * middle:.2f}, {1e3 * last:.2f}'
-        )
+        print(f'bytes a step: {np.round(leaks, 1)}; CPU s a step: {middle:.2g}, then {last:.2g}')
         assert max(leaks) < LEAK
         assert last < 1.25 * middle

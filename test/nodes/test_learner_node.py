@@ -85,13 +85,17 @@ def test_results_and_the_frozen_score_are_on_diagnostics_and_in_the_log(ros):
 
     play('failure', 'failure')
     ros.set_parameter('learner', 'learning', False)
-    play('success', 'success', 'success', 'failure')
+    play('success', 'success', 'success')
+    wire.ask(applied=wire.ask(applied=None))
+    wire.send(applied=None, end='terminated', result='failure')  # As after an emergency stop.
     ros.wait_until(lambda: reports and values_of(reports[-1])['episodes'] == '6')
     found = values_of(reports[-1])
     assert (found['successes'], found['failures'], found['frozen_success']) == ('3', '3', '0.75')
     assert float(found['frozen_success_low']) == pytest.approx(0.30, abs=0.01)
     assert node.stop() == 0
     assert 'frozen policy, 4 episodes: success 75% (30% to 95%)' in node.output
+    [episodes] = ros.folder.glob('runs/*/episodes.csv')
+    assert episodes.read_text().endswith('6,6,1,1.0,terminated,failure,frozen\n')
 
 
 @pytest.mark.parametrize('number', [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])

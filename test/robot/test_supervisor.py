@@ -246,6 +246,24 @@ def test_no_episode_starts_while_its_end_feature_is_on(start):
     assert bench.run(1).moving
 
 
+def test_an_episode_that_ends_during_a_stop_is_told_of_once(start):
+    bench = start(episode={'failure': ['front.blocked'], 'reset': 'none'})
+    bench.supervisor.hold('emergency', 'emergency stop')
+    seen, bench.distance = len(bench.asked), 0.3
+    bench.run(1).supervisor.hold('emergency', None)
+    [(_, outcome, applied)] = bench.run(2).asked[seen:]
+    assert (outcome.result, applied, bench.supervisor.results['failure']) == ('failure', None, 1)
+
+
+@pytest.mark.parametrize(('episode', 'cut'), [({'steps': 100}, 1), (None, 0)])
+def test_activating_again_cuts_off_the_episode_unless_the_task_has_none(start, episode, cut):
+    bench = start(episode=episode)
+    bench.supervisor.deactivate()
+    bench.run(1).supervisor.activate()
+    endings = [applied for _, outcome, applied in bench.run(1).asked if outcome.truncated]
+    assert (endings, bench.supervisor.episodes) == ([None] * cut, cut)
+
+
 def test_a_latched_topic_is_needed_once(start):
     features = {'front.blocked': BLOCKED, 'docked': {'topic': 'docked', 'type': BOOL}}
     bench = start(features=features, sensors={'docked': {'latched': True}})

@@ -7,6 +7,7 @@ from typing import Any
 from clrl_ros.learning.learner import Learner
 from clrl_ros.logged_step import LoggedStep
 from clrl_ros.nodes.startup.settings import LearnerNodeSettings
+from clrl_ros.protocol.transition import Outcome
 from clrl_ros.runs.run_folder import RunFolder
 from clrl_ros.runs.scoreboard import Scoreboard
 
@@ -35,6 +36,12 @@ class RunRecorder:
         self.on_step(step)
         if self._folder:
             self._attempt(self._folder.add, step)
+
+    def end_episode(self, outcome: Outcome) -> None:
+        """Record an ending that no step led to, such as one during an emergency stop."""
+        self.scoreboard.end_episode(outcome.result)
+        if self._folder:
+            self._folder.end_episode(outcome.terminated, outcome.result)
 
     def drop_episode(self) -> None:
         """Forget the episode in progress."""

@@ -56,6 +56,8 @@ class Supervisor:
         self._overriding: set[str] = set()
         self._yielded: dict[str, float] = {}
         self._question: Outcome | None = None
+        self._midway: Outcome | None = None
+        """The outcome of the latest step, if its episode has yet to end."""
         self._sent_at = self._answer_by = self._applied_at = self._repeat_at = -math.inf
         self._silent_from = self._rewards_by = -math.inf
         self._sent: Commands | None = None
@@ -244,14 +246,14 @@ class Supervisor:
 
     def _observe(self) -> None:
         applied, outcome = self._task.action, self._task.observe()
-        if applied is not None or (outcome.can_act and not outcome.ended):
-            self._port.ask(outcome, applied)
         if applied is not None:
             self.pace.count_step(self._port.now())
             self.steps += 1
-            self.episodes += outcome.ended
-            if outcome.result:
-                self.results[outcome.result] += 1
+            self._midway = outcome if self._robot.episode.can_end else None
+        if outcome.ended:
+            self._end_episode(outcome, applied)
+        elif applied is not None or outcome.can_act:
+            self._port.ask(outcome, applied)
         if outcome.ended:
             self.reset = self._robot.episode.resets[outcome.result]
             self.awaits_reset = self.reset != 'none'
@@ -266,6 +268,16 @@ class Supervisor:
             self._question, self._reason = outcome, 'waiting for the learner'
             last_heard = asked_at if applied is None else self._applied_at
             self._answer_by = max(last_heard + self._robot.timeout, asked_at + _SHORTEST_WAIT)
+
+    def _end_episode(self, outcome: Outcome, applied: int | None = None) -> None:
+        """Tell of the ending, even if no step led to it, unless the episode has had no step."""
+        if self._midway is None:
+            return
+        self._midway = None
+        self._port.ask(outcome, applied)
+        self.episodes += 1
+        if outcome.result:
+            self.results[outcome.result] += 1
 
     def _await_reset(self) -> None:
         reset = self.reset
@@ -305,6 +317,8 @@ class Supervisor:
 
     def _restart(self, reason: str) -> None:
         self._halt(reason)
+        if self._midway:
+            self._end_episode(self._midway._replace(reward=0.0, truncated=True))
         now = self._port.now()
         self._task.restart(now)
         self.pace.start(now)

@@ -29,6 +29,11 @@ class Episode(NamedTuple):
     resets: dict[str | None, ServiceCall | str]
     """A service, `person` or `none`: for each result, and under None for any other ending."""
 
+    @property
+    def can_end(self) -> bool:
+        """False if the task is one endless episode."""
+        return bool(self.end or self.steps)
+
     def result(self, on: Container[str]) -> str | None:
         """`success` or `failure`, if the features that are on say so."""
         return next((r for r, names in self.results.items() if any(n in on for n in names)), None)

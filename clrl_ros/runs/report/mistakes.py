@@ -59,14 +59,15 @@ def _of_the_reward(table: StepTable, has_evidence: bool) -> Iterator[str]:
 
 
 def _of_the_features(table: StepTable) -> Iterator[str]:
-    sensed = table.sensed()
-    same = ((sensed == sensed[0]) | (np.isnan(sensed) & np.isnan(sensed[0]))).all(0)
+    schema, (first,) = table.schema, table.sensed(slice(1))
+    packed, numbers = table.rows['features'], table.rows['readings']
+    flipped = np.unpackbits(np.bitwise_or.reduce(packed ^ packed[0]), count=len(schema.features))
+    same = ((numbers == numbers[0]) | (np.isnan(numbers) & np.isnan(numbers[0]))).all(0)
     stuck = []
-    for column in np.flatnonzero(same):
-        value = sensed[0, column]
-        is_bit = column < len(table.schema.features)
-        state = ('on' if value else 'off') if is_bit else f'{value:g}'
-        stuck.append(f'{table.schema.sensed[column]} (always {state})')
+    for column in np.flatnonzero(np.append(flipped == 0, same)).tolist():
+        is_bit = column < len(schema.features)
+        state = ('on' if first[column] else 'off') if is_bit else f'{first[column]:g}'
+        stuck.append(f'{schema.sensed[column]} (always {state})')
     if stuck:
         yield f'Never changes: {listed(stuck)}. Check topics and thresholds with clrl detect.'
 
