@@ -6,12 +6,13 @@ import signal
 import sys
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, nullcontext
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from rich.console import Console
+from rich.console import Console, Group
+from rich.live import Live
 from rich.progress import Progress
 
 from clrl_ros.cli import options, tables
@@ -138,8 +139,9 @@ def _train(
     console = Console(stderr=True)
     pause = 0.1 if console.is_terminal else _SECONDS_A_LINE
     next_report, next_save = time.monotonic() + pause, time.monotonic() + args.save_period
-    with Progress(console=console, transient=True, disable=not console.is_terminal) as progress:
-        bar = progress.add_task('', total=args.steps)
+    progress = Progress(console=console)
+    bar = progress.add_task('', total=args.steps)
+    with Live(console=console, transient=True) if console.is_terminal else nullcontext() as live:
         for done, step in enumerate(steps, 1):
             run.add(step)
             scoreboard.add(step)
@@ -151,8 +153,10 @@ def _train(
                 next_save = time.monotonic() + args.save_period
             if now >= next_report:
                 next_report, lines = now + pause, _state(learner, scoreboard)
-                progress.update(bar, completed=done, description='\n'.join(lines))
-                if not console.is_terminal:
+                if live:
+                    progress.update(bar, completed=done)
+                    live.update(Group(progress, *lines))
+                else:
                     print('; '.join(lines), file=sys.stderr)
     return scoreboard
 

@@ -12,7 +12,7 @@ IMPROVING, WORSE, UNCLEAR, LEVEL, NO_GAIN = _VERDICTS = (
     'getting worse',
     'too early to tell',
     'levelled off',
-    'no gain so far',
+    'no clear gain so far',
 )
 """Where the return and the reward of a step disagree, the earlier verdict holds."""
 

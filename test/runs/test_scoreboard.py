@@ -99,7 +99,7 @@ def verdict(curve, episodes, seed, noise=0.2):
         (lambda time: min(5 * time, 1), 200, 'levelled off'),
         (lambda time: time, 200, 'still improving'),
         (lambda time: min(5 * time, 1) - (time > 0.7), 200, 'getting worse'),
-        (lambda time: 3, 200, 'no gain so far'),
+        (lambda time: 3, 200, 'no clear gain so far'),
         (lambda time: min(5 * time, 1), 15, 'too early to tell'),
     ],
 )
