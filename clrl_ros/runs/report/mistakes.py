@@ -35,8 +35,8 @@ def usual_mistakes(table: StepTable, learner: Learner | None, idle: Sequence[str
     in_doubt = {g for c in intervals for g, (_, high) in c.items() if high >= _NEGLIGIBLE_DEGREE}
     if can_judge_sensors and (spare := [group for group in idle if group not in in_doubt]):
         found.append(
-            f'Can be dropped: {listed(spare)}. The policy hardly uses these groups. Drop one at a time, '
-            'and keep as hidden those that a guard, a reward or an ending needs.'
+            f'Can be dropped: {listed(spare)}. The policy hardly uses these groups. Drop one at '
+            'a time, and keep as hidden those that a guard, a reward or an ending needs.'
         )
     return found
 
