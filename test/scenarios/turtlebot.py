@@ -8,14 +8,13 @@ import numpy as np
 import psutil
 from builtin_interfaces.msg import Time
 from diagnostic_msgs.msg import DiagnosticArray
-from geometry_msgs.msg import TwistStamped
+from geometry_msgs.msg import Twist, TwistStamped
 from harness import PATIENCE, values_of
 from rclpy.qos import qos_profile_sensor_data
 from robot_arena import BEAMS, RANGE_MAX, RANGE_MIN, Arena
 from rosgraph_msgs.msg import Clock
 from sensor_msgs.msg import LaserScan
 
-from clrl_ros.learning.fitted import worker
 from clrl_ros.robot.file.robot_file import load_robot
 from clrl_ros.robot.task import RobotTask
 from clrl_ros.share import config_file
@@ -38,13 +37,14 @@ def nodes(folder):
     }
 
 
-def _refit_worker():
-    """The learner's process for refits, once it has been started."""
+def _learners_children():
+    """The processes that the learner has started for its refits."""
     for process in psutil.Process().children(recursive=True):
         with suppress(psutil.Error):
-            if worker.__name__ in process.cmdline():
-                return process
-    return None
+            words = process.cmdline()
+            if '__ns:=/burger' in words and any(word.endswith('learner') for word in words):
+                return process.children()
+    return []
 
 
 class Simulator:
@@ -56,7 +56,7 @@ class Simulator:
 
     def __init__(self, node):
         self.arena, self._ticks = Arena(), 100
-        self._worker = None
+        self._workers = []
         self._clock = node.create_publisher(Clock, '/clock', 10)
         self._scans = node.create_publisher(LaserScan, 'burger/scan', qos_profile_sensor_data)
         node.create_subscription(TwistStamped, 'burger/cmd_vel', self._drive, 10)
@@ -64,7 +64,8 @@ class Simulator:
 
     def _drive(self, command):
         if command.header.stamp == self._now:
-            self._wait_for_refit()
+            if command.twist != Twist():  # So the learner has answered.
+                self._wait_for_refit()
             self.arena.move(command.twist.linear.x, command.twist.angular.z, _TICK * 1e-9)
             self._ticks += 1
             self._publish()
@@ -72,9 +73,10 @@ class Simulator:
             self._clock.publish(Clock(clock=self._now))
 
     def _wait_for_refit(self):
-        self._worker = self._worker or _refit_worker()
+        self._workers = self._workers or _learners_children()
+        assert self._workers
         deadline = time.monotonic() + PATIENCE
-        while self._worker and self._worker.status() != psutil.STATUS_SLEEPING:
+        while any(worker.status() != psutil.STATUS_SLEEPING for worker in self._workers):
             assert time.monotonic() < deadline, 'a refit hangs'
             time.sleep(0.002)
 
