@@ -29,7 +29,7 @@ from clrl_ros.nodes.topics.diagnostics import ERROR, OK, WARN, Diagnostics, Stat
 from clrl_ros.nodes.topics.messages import RELIABLE, Outlet, stamped, status
 from clrl_ros.protocol.observation import Observation, answer_values, parse_observation
 from clrl_ros.protocol.schema import Schema
-from clrl_ros.runs.decision import decide
+from clrl_ros.runs.decision import decide, sensed_line
 from clrl_ros.runs.run_folder import CHECKPOINT, checkpoint_file, new_run_path
 from clrl_ros.runs.scoreboard import Scoreboard
 
@@ -214,8 +214,10 @@ class LearnerNode(NodeWithCleanup):
             response.message = 'no observation has come yet'
             return response
         outcome, past = self._latest.outcome, self._responder.pairing.past(self._latest)
-        decision = decide(self._responder.learner, outcome.features, outcome.legal, past)
-        response.success, response.message = True, decision.text()
+        learner, features = self._responder.learner, outcome.features
+        sensed = sensed_line(learner.schema.active(features), learner.schema.numbers(features))
+        decision = decide(learner, features, outcome.legal, past)
+        response.success, response.message = True, f'{decision.text()}\n{sensed}'
         return response
 
     def _check_parameters(self, parameters: list[Parameter]) -> SetParametersResult:

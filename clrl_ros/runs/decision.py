@@ -82,6 +82,12 @@ class Decision:
         return ['the value of each action:', *lines]
 
 
+def sensed_line(active: list[str], readings: dict[str, float], whole: bool = False) -> str:
+    """The features that are on and the readings; unless `whole`, only the first of many."""
+    names = [*active, *(f'{name}={number:.3g}' for name, number in readings.items())]
+    return f'sensed: {(", ".join if whole else listed)(names) or "no feature is on"}'
+
+
 def decide(
     learner: Learner, sensed: Sensed, legal: Bits | None = None, past: Past = ()
 ) -> Decision:

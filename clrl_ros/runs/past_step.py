@@ -9,7 +9,7 @@ from clrl_ros.errors import InputError, listed
 from clrl_ros.learning.learner import Learner
 from clrl_ros.logged_step import CHOOSERS, EXPLORING, FROZEN, OTHER, TRIAL
 from clrl_ros.protocol.reordering import Reordering
-from clrl_ros.runs.decision import Decision, decide
+from clrl_ros.runs.decision import Decision, decide, sensed_line
 from clrl_ros.runs.step_log import ENDINGS, StepTable
 
 _CHOSEN_BY = {
@@ -44,14 +44,13 @@ class PastStep:
 
     def text(self, whole: bool = False) -> str:
         """In words."""
-        sensed = [*self.active, *(f'{name}={x:.3g}' for name, x in self.readings.items())]
         ending = f'; the episode ended: {self.ending}' if self.ending else ''
         guards = '; '.join(' or '.join(features) for features in self.guards)
         forbidden = listed(self.decision.forbidden)
         lines = [
             f'step {self.step:,}: {self.applied}, {_CHOSEN_BY[self.chooser]}; '
             f'reward {self.reward:.3g}{ending}',
-            f'sensed: {(", ".join if whole else listed)(sensed) or "no feature was on"}',
+            sensed_line(self.active, self.readings, whole),
             f'guards in force: {guards or "some"}, forbidding {forbidden}'
             if forbidden
             else 'guards in force: none',

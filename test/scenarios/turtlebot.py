@@ -23,6 +23,7 @@ LAUNCH_FILE = 'robot.launch.py'
 FILE = config_file('turtlebot3.yaml')
 BRIDGE = {'robot': FILE, 'use_sim_time': True}
 TRAINING_STEPS, TEST_STEPS = 700, 300
+_STEPS_AHEAD = 50
 _TICK = 201_000_000  # ns
 
 
@@ -48,15 +49,14 @@ def _learners_children():
 
 
 class Simulator:
-    """Each command for the present time moves it one step, but no time passes during a refit.
+    """Each command for the present time moves it one step, a hundred times as fast as a real robot.
 
-    Otherwise it would outrun the refits, which have a low priority. A real robot takes a hundred
-    times as long over a step.
+    That would outrun the refits, which have a low priority, so it waits for them now and then.
     """
 
     def __init__(self, node):
         self.arena, self._ticks = Arena(), 100
-        self._workers = []
+        self._moves, self._workers = 0, []
         self._clock = node.create_publisher(Clock, '/clock', 10)
         self._scans = node.create_publisher(LaserScan, 'burger/scan', qos_profile_sensor_data)
         node.create_subscription(TwistStamped, 'burger/cmd_vel', self._drive, 10)
@@ -64,7 +64,8 @@ class Simulator:
 
     def _drive(self, command):
         if command.header.stamp == self._now:
-            if command.twist != Twist():  # So the learner has answered.
+            self._moves += command.twist != Twist()
+            if self._moves % _STEPS_AHEAD == _STEPS_AHEAD - 1:
                 self._wait_for_refit()
             self.arena.move(command.twist.linear.x, command.twist.angular.z, _TICK * 1e-9)
             self._ticks += 1
@@ -97,7 +98,7 @@ def check(ros, folder):
             rewards[values['step']] = float(values['reward'])
 
     ros.node.create_subscription(DiagnosticArray, 'burger/observation', count, 100)
-    ros.wait_until(lambda: len(rewards) >= TRAINING_STEPS)
+    ros.wait_until(lambda: len(rewards) >= TRAINING_STEPS, 5 * PATIENCE)
     assert ros.set_parameter('burger/learner', 'learning', False).successful
     rewards.clear()
     ros.wait_until(lambda: len(rewards) >= TEST_STEPS)
