@@ -20,7 +20,7 @@ from clrl_ros.experiments.training import training_steps
 from clrl_ros.learning.algorithms import learner_type, load_learner, open_learner
 from clrl_ros.learning.keeper import Keeper
 from clrl_ros.learning.learner import Learner
-from clrl_ros.logged_step import LoggedStep
+from clrl_ros.protocol.logged_step import LoggedStep
 from clrl_ros.protocol.schema import Schema
 from clrl_ros.runs.run_folder import CHECKPOINT, RunFolder, new_run_path
 from clrl_ros.runs.scoreboard import Scoreboard

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from clrl_ros.learning.learner import Learner
-from clrl_ros.logged_step import EXPLORING, TRIAL, LoggedStep
+from clrl_ros.protocol.logged_step import EXPLORING, TRIAL, LoggedStep
 from clrl_ros.protocol.transition import Transition
 from clrl_ros.worlds.world import World
 

@@ -144,7 +144,7 @@ class Learner(ABC):
 
     @property
     def is_showing_frozen_policy(self) -> bool:
-        """Whether `act` gives the frozen policy's own action, even when asked to explore."""
+        """Whether `act`, though told to explore, follows the policy frozen as the episode began."""
         return False
 
     def refit_in_background(self) -> None:  # noqa: B027

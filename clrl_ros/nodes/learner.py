@@ -18,7 +18,6 @@ from clrl_ros.learning.algorithms import learner_type, load_learner, open_learne
 from clrl_ros.learning.keeper import Keeper
 from clrl_ros.learning.learner import Learner
 from clrl_ros.learning.responder import Responder
-from clrl_ros.logged_step import EXPLORING, FROZEN, TRIAL, OpenSteps
 from clrl_ros.nodes.learning.run_recorder import RunRecorder
 from clrl_ros.nodes.learning.saving import Saving
 from clrl_ros.nodes.learning.schema_watch import SchemaWatch
@@ -27,6 +26,7 @@ from clrl_ros.nodes.startup.process import NodeWithCleanup, request_exit, run_no
 from clrl_ros.nodes.startup.settings import LearnerNodeSettings
 from clrl_ros.nodes.topics.diagnostics import ERROR, OK, WARN, Diagnostics, State
 from clrl_ros.nodes.topics.messages import RELIABLE, Outlet, stamped, status
+from clrl_ros.protocol.logged_step import EXPLORING, FROZEN, TRIAL, OpenSteps
 from clrl_ros.protocol.observation import Observation, answer_values, parse_observation
 from clrl_ros.protocol.schema import Schema
 from clrl_ros.runs.decision import decide, sensed_line

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from clrl_ros.logged_step import EXPLORING, FROZEN, OTHER, TRIAL
+from clrl_ros.protocol.logged_step import EXPLORING, FROZEN, OTHER, TRIAL
 
 EPISODE_COLUMNS = 'step', 'episode', 'steps', 'return', 'end', 'result', 'chooser'
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from clrl_ros.errors import InputError, listed
 from clrl_ros.learning.learner import Learner
-from clrl_ros.logged_step import CHOOSERS, EXPLORING, FROZEN, OTHER, TRIAL
+from clrl_ros.protocol.logged_step import CHOOSERS, EXPLORING, FROZEN, OTHER, TRIAL
 from clrl_ros.protocol.reordering import Reordering
 from clrl_ros.runs.decision import Decision, decide, sensed_line
 from clrl_ros.runs.step_log import ENDINGS, StepTable

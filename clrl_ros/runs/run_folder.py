@@ -12,7 +12,7 @@ from typing import Any
 from clrl_ros import __version__
 from clrl_ros.errors import InputError
 from clrl_ros.learning.learner import Learner
-from clrl_ros.logged_step import LoggedStep
+from clrl_ros.protocol.logged_step import LoggedStep
 from clrl_ros.runs.csv_log import CsvLog, write_atomically
 from clrl_ros.runs.episodes import EPISODE_COLUMNS, EpisodeSum
 from clrl_ros.runs.step_log import StepLog

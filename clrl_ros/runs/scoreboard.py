@@ -3,7 +3,7 @@
 from collections import Counter, deque
 from collections.abc import Callable, Sequence
 
-from clrl_ros.logged_step import EXPLORING, FROZEN, OTHER, TRIAL, LoggedStep
+from clrl_ros.protocol.logged_step import EXPLORING, FROZEN, OTHER, TRIAL, LoggedStep
 from clrl_ros.runs.episodes import EpisodeSum, PlayedEpisode
 from clrl_ros.runs.score import Score
 from clrl_ros.runs.trend import Trend

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from clrl_ros import limits
 from clrl_ros.errors import InputError
-from clrl_ros.logged_step import CHOOSERS, LoggedStep
+from clrl_ros.protocol.logged_step import CHOOSERS, LoggedStep
 from clrl_ros.protocol.schema import Schema
 from clrl_ros.protocol.transition import Bits, Past, Sensed
 from clrl_ros.runs.csv_log import append_after

@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 from clrl_ros import Schema, Transition, make_learner
-from clrl_ros.logged_step import EXPLORING, TRIAL, LoggedStep
+from clrl_ros.protocol.logged_step import EXPLORING, TRIAL, LoggedStep
 from clrl_ros.runs.run_folder import RunFolder
 
 USEFUL, IDLE = '<b>$\\bad$&amp;', '<script>alert(1)</script>'

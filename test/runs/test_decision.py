@@ -7,7 +7,7 @@ from clrl_ros import Schema, Transition, make_learner
 from clrl_ros.experiments.tasks import make_world
 from clrl_ros.experiments.training import interact
 from clrl_ros.learning.algorithms import ALGORITHMS
-from clrl_ros.logged_step import LoggedStep
+from clrl_ros.protocol.logged_step import LoggedStep
 from clrl_ros.runs.decision import decide
 from clrl_ros.runs.past_step import past_step
 from clrl_ros.runs.step_log import StepLog, read_steps

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from clrl_ros import Schema, Transition
-from clrl_ros.logged_step import LoggedStep
+from clrl_ros.protocol.logged_step import LoggedStep
 from clrl_ros.runs.report.mistakes import usual_mistakes
 from clrl_ros.runs.step_log import StepLog, read_steps
 

@@ -6,7 +6,7 @@ import pytest
 
 from clrl_ros import Schema, Transition, __version__, make_learner
 from clrl_ros.errors import InputError
-from clrl_ros.logged_step import LoggedStep
+from clrl_ros.protocol.logged_step import LoggedStep
 from clrl_ros.runs import csv_log
 from clrl_ros.runs.run_folder import RunFolder, new_run_path
 

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from clrl_ros import Transition
-from clrl_ros.logged_step import EXPLORING, FROZEN, OTHER, TRIAL, LoggedStep
+from clrl_ros.protocol.logged_step import EXPLORING, FROZEN, OTHER, TRIAL, LoggedStep
 from clrl_ros.runs.episodes import PlayedEpisode
 from clrl_ros.runs.score import measure_mean, measure_share
 from clrl_ros.runs.scoreboard import Scoreboard

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from clrl_ros import Schema, Transition
 from clrl_ros.errors import InputError
-from clrl_ros.logged_step import LoggedStep
+from clrl_ros.protocol.logged_step import LoggedStep
 from clrl_ros.runs import step_log
 from clrl_ros.runs.step_log import STEPS, StepLog, read_steps
 

@@ -60,7 +60,7 @@ class FittedCL(Learner):
 
     @property
     def is_showing_frozen_policy(self) -> bool:
-        return self.state.trials.running is self._frozen
+        return bool(self.state.trials.running) and self.state.trials.attempt.is_of_frozen
 
     @property
     def _frozen(self) -> Estimate:

@@ -36,6 +36,8 @@ class Attempt:
     """Whether it has earned the best reward at every step."""
     is_defence: bool = False
     """Whether it is a trial of the champion."""
+    is_of_frozen: bool = False
+    """Whether it is a trial of what was the frozen policy as it began."""
 
 
 @dataclass
@@ -120,6 +122,7 @@ class Trials:
             self.trials += 1
             self.attempt.is_defence = bool(self.champion) and self.trials % 3 == 0
             self.running = self.champion if self.attempt.is_defence else latest
+            self.attempt.is_of_frozen = self.running is self.best(latest)
 
     def _judge(self, steps: int) -> None:
         standing, own, total = self.standing, self.standing.own, self.attempt.total

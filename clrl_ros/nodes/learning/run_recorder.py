@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import Any
 
 from clrl_ros.learning.learner import Learner
-from clrl_ros.logged_step import LoggedStep
 from clrl_ros.nodes.startup.settings import LearnerNodeSettings
+from clrl_ros.protocol.logged_step import LoggedStep
 from clrl_ros.protocol.transition import Outcome
 from clrl_ros.runs.run_folder import RunFolder
 from clrl_ros.runs.scoreboard import Scoreboard

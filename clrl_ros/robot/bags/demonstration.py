@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from clrl_ros.errors import InputError, listed, without_figures
-from clrl_ros.logged_step import OTHER, LoggedStep
+from clrl_ros.protocol.logged_step import OTHER, LoggedStep
 from clrl_ros.protocol.transition import Outcome, Transition
 from clrl_ros.robot.bags.bag import Bag
 from clrl_ros.robot.bags.command_match import STOP, CommandMatcher

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from clrl_ros.errors import InputError, listed
-from clrl_ros.logged_step import LoggedStep, OpenSteps
+from clrl_ros.protocol.logged_step import LoggedStep, OpenSteps
 from clrl_ros.protocol.observation import parse_observation, parse_schema
 from clrl_ros.protocol.pairing import Pairing
 from clrl_ros.protocol.reordering import Reordering

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from clrl_ros.errors import InputError
 from clrl_ros.learning.algorithms import load_learner
 from clrl_ros.learning.learner import Learner
-from clrl_ros.logged_step import FROZEN, TRIAL
+from clrl_ros.protocol.logged_step import FROZEN, TRIAL
 from clrl_ros.runs.report import charts
 from clrl_ros.runs.report.markup import Html, figure, page, table, tag
 from clrl_ros.runs.report.mistakes import FEWEST_STEPS, usual_mistakes

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from clrl_ros.errors import InputError
-from clrl_ros.logged_step import CHOOSERS, EXPLORING
+from clrl_ros.protocol.logged_step import CHOOSERS, EXPLORING
 from clrl_ros.protocol.transition import Floats
 from clrl_ros.runs import run_folder
 from clrl_ros.runs.csv_log import whole_lines

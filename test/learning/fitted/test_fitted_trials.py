@@ -36,3 +36,11 @@ def test_a_champion_steps_down_when_others_choose_the_actions():
     trials = Trials()
     assert frozen_ones(lambda made, _: float(made < 50), trials=trials)[-1] < 50
     assert frozen_ones(lambda *_: 0.0, 1000, False, trials, 300)[-1] == 1300
+
+
+def test_a_trial_of_the_frozen_policy_stays_one_through_a_refit():
+    trials = Trials()
+    frozen_ones(lambda *_: 1.0, 11, trials=trials)
+    trials.follow(Transition(None, 0, 0.0, None), True, 'newer', 12, 0.99)
+    assert (trials.running, trials.best('newer')) == ('11', 'newer')
+    assert trials.attempt.is_of_frozen

@@ -1,5 +1,5 @@
 from clrl_ros import Schema
-from clrl_ros.logged_step import EXPLORING, OTHER, TRIAL, OpenSteps
+from clrl_ros.protocol.logged_step import EXPLORING, OTHER, TRIAL, OpenSteps
 from clrl_ros.protocol.observation import Observation
 from clrl_ros.protocol.pairing import Pairing
 from clrl_ros.protocol.transition import Outcome
