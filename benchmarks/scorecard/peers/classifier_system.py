@@ -14,6 +14,8 @@ class ClassifierSystem:
     are not named here are XCSF's own.
     """
 
+    is_showing_frozen_policy = False
+
     def __init__(
         self,
         schema: Schema,

@@ -16,6 +16,8 @@ class PairModel:
     factor of e over `length` differing parts, and `optimism` is in standard errors.
     """
 
+    is_showing_frozen_policy = False
+
     def __init__(
         self, schema: Schema, seed: int, length: float, noise: float, optimism: float
     ) -> None:

@@ -16,6 +16,8 @@ _EPSILON = 0.05
 class PolicySearch:
     """The cross-entropy method over policies that are polynomials of `degree` in the readings."""
 
+    is_showing_frozen_policy = False
+
     def __init__(self, schema: Schema, seed: int, degree: int, horizon: int) -> None:
         self._actions, self._rng = len(schema.actions), np.random.default_rng(seed)
         self._degree, self._horizon = degree, horizon

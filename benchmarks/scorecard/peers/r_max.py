@@ -19,6 +19,8 @@ class RMax:
     the reward of any other.
     """
 
+    is_showing_frozen_policy = False
+
     def __init__(
         self,
         schema: Schema,

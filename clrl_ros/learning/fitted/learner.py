@@ -129,6 +129,7 @@ class FittedCL(Learner):
     def _explore(self, situation: Situation, legal: Bits | None) -> int:
         state = self.state
         if state.trials.running:
+            state.trials.attempt.was_asked = True
             return greedy(state.trials.running.values(situation), legal)
         age = state.findings.age(self.steps)
         if self.rng.random() < self.settings.epsilon + state.explorer.randomness(age):
@@ -146,7 +147,7 @@ class FittedCL(Learner):
         state.experience.add(self.steps, transition)
         state.explorer.follow(before, transition)
         as_told = False
-        if state.trials.running:
+        if state.trials.running and state.trials.attempt.was_asked:
             (legal,) = legal_in(state.experience.records[-1:], self.schema)
             as_told = transition.action == greedy(state.trials.running.values(before), legal)
         state.trials.follow(

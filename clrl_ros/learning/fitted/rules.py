@@ -51,7 +51,7 @@ def rules(estimate: Estimate, steps: Steps) -> list[View]:
         (np.arange(parts.size), estimate.inputs.schema.actions)
     ]
     by_part: list[tuple[Ints, Sequence[str]]] = list(zip(parts.levels, parts.labels))
-    found = []
+    found, contexts = [], {question.name for question in questions if question.is_context}
     for form in [whole, by_part][: len(by_part)]:
         tables = [
             np.column_stack([losses[:, levels == level].min(1) for level in np.unique(levels)])
@@ -61,7 +61,8 @@ def rules(estimate: Estimate, steps: Steps) -> list[View]:
         for part, own, conditions in sorted(_grow(questions, tables), key=lambda x: -len(x.rows)):
             level, (levels, labels) = tables[part][own].sum(0).argmin(), form[part]
             agrees[own] += levels == level
-            texts = tuple(text for texts in conditions.values() for text in texts)
+            tests = sorted(conditions, key=lambda test: (test not in contexts, test))
+            texts = tuple(text for test in tests for text in conditions[test])
             value = float(values[own][:, levels == level].max(1).mean())
             share = float(np.mean(tables[part][own, level] == 0))
             views.append(View(texts, labels[(levels == level).argmax()], value, None, share))

@@ -50,7 +50,7 @@ TYPES: dict[type, tuple[str, str]] = {
         'champion running standing attempt trials credit episodes judged_at best_reward',
     ),
     Standing: ('standing', 'own newcomers exploring scatter repeats is_flawless'),
-    Attempt: ('attempt', 'steps total is_flawless is_defence is_of_frozen'),
+    Attempt: ('attempt', 'steps total is_flawless is_defence is_of_frozen was_asked'),
     Inputs: ('inputs', 'schema memory'),
     Memory: ('memory', 'delay actions speeds cues steadied'),
     ViewExplorer: ('view_explorer', 'estimate novelty is_rewarded ending_share'),

@@ -38,6 +38,8 @@ class Attempt:
     """Whether it is a trial of the champion."""
     is_of_frozen: bool = False
     """Whether it is a trial of what was the frozen policy as it began."""
+    was_asked: bool = False
+    """Whether the learner has been asked for an action. If not, others' actions agree by chance."""
 
 
 @dataclass
