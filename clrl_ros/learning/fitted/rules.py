@@ -8,7 +8,7 @@ import numpy as np
 from clrl_ros.learning.experience.windows import Steps
 from clrl_ros.learning.explanation import View
 from clrl_ros.learning.fitted.estimate import Estimate, Question
-from clrl_ros.protocol.transition import Floats, Ints
+from clrl_ros.protocol.transition import Bits, Floats, Ints
 
 MAX_RULES = 40
 """A tree's first split is always made, even if its variable has more values than this."""
@@ -59,13 +59,13 @@ def rules(estimate: Estimate, steps: Steps) -> list[View]:
         ]
         views, agrees = [], np.zeros(losses.shape, int)
         for part, own, conditions in sorted(_grow(questions, tables), key=lambda x: -len(x.rows)):
-            level, (levels, labels) = tables[part][own].sum(0).argmin(), form[part]
+            level, (levels, labels) = int(tables[part][own].sum(0).argmin()), form[part]
             agrees[own] += levels == level
             tests = sorted(conditions, key=lambda test: (test not in contexts, test))
             texts = tuple(text for test in tests for text in conditions[test])
             value = float(values[own][:, levels == level].max(1).mean())
             share = float(np.mean(tables[part][own, level] == 0))
-            views.append(View(texts, labels[(levels == level).argmax()], value, None, share))
+            views.append(View(texts, labels[int((levels == level).argmax())], value, None, share))
         found.append((losses[np.arange(len(rows)), agrees.argmax(1)].sum(), views))
     return min(found, key=lambda item: item[0])[1]
 
@@ -101,7 +101,7 @@ def _splits(leaf: _Leaf, question: Question) -> Iterator[list[_Leaf]]:
     """One leaf for each answer; for a number, two at each of some thresholds. NaN is above none."""
     name, answers = question.name, question.answers[leaf.rows]
 
-    def child(members: Ints, test: str, texts: Sequence[str]) -> _Leaf:
+    def child(members: Bits, test: str, texts: Sequence[str]) -> _Leaf:
         return _Leaf(leaf.part, leaf.rows[members], leaf.conditions | {test: texts})
 
     if question.labels:

@@ -89,7 +89,7 @@ def _some_sensor_explains_the_reward(table: StepTable) -> bool:
         for bins in (before, np.append(before[1:], before[-1])):
             alone, by_action = (
                 _p_value(left, bins, 1),
-                _p_value(left, bins * kinds + actions, kinds),
+                _p_value(left, bins * kinds + actions, int(kinds)),
             )
             if min(alone, by_action) < threshold:
                 return True

@@ -51,8 +51,9 @@ class Layout:
         """Give a table its weights, unless it is too large or would take `size` past the limit."""
         views = self.views.get(table.grid) or self._views_of(table.grid)
         if table.ahead:
-            chances = self._model.outlook(table.ahead, views.example)
-            slots, weights = np.nonzero(chances := chances.reshape(-1, chances.shape[2]))
+            outlook = self._model.outlook(table.ahead, views.example)
+            chances = outlook.reshape(-1, outlook.shape[2])
+            slots, weights = np.nonzero(chances)
             entries = chances[slots, weights]
         elif table.is_trend:
             (name,), levels = table.grid.variables, self.actions.levels(table.parts)
