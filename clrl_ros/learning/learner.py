@@ -69,14 +69,20 @@ class Learner(ABC):
         legal: ArrayLike | None = None,
         explore: bool = True,
         past: Past | None = None,
+        advice: int | None = None,
     ) -> int:
         """Choose the index of a legal action.
 
         With no `past`, exploring goes on from the transitions last learned, if they led here.
-        Anything else is taken for the start of an episode.
+        Anything else is taken for the start of an episode. `advice` is what a controller of the
+        user's proposes. Only exploring heeds it.
         """
         allowed = self._legal(legal)
         situation = self._situation(self._features(features), past if explore else past or ())
+        if advice is not None:
+            advice = self._action('advice', advice)
+        if explore and advice is not None and (allowed is None or allowed[advice]):
+            return self._explore_advised(situation, allowed, advice)
         if explore:
             return self._explore(situation, allowed)
         return greedy(self._values(situation), allowed)
@@ -87,21 +93,21 @@ class Learner(ABC):
 
     def learn(self, transition: Transition) -> None:
         """Learn from any action. If none is legal afterwards, all count as legal there."""
-        features, action, reward, after, terminated, truncated, legal = transition
-        if not 0 <= operator.index(action) < len(self.schema.actions):
-            raise InputError(f'action {action} is not from 0 to {len(self.schema.actions) - 1}')
+        features, action, reward, after, terminated, truncated, legal, *_ = transition
         if not math.isfinite(reward):
             raise InputError(f'reward must be finite, not {reward}')
         if legal is not None:
             legal = _bits('next_legal', legal, len(self.schema.actions))
         checked = Transition(
             self._features(features),
-            int(action),
+            self._action('action', action),
             float(reward),
             self._features(after),
             bool(terminated),
             bool(truncated),
             legal if legal is not None and legal.any() else None,
+            bool(transition.is_taught),
+            None if transition.advice is None else self._action('advice', transition.advice),
         )
         self.steps += 1
         self._learn(checked)
@@ -185,6 +191,11 @@ class Learner(ABC):
                 raise CheckpointError(f'{error}; to replace it, pass overwrite=True') from error
         self.snapshot().write(path)
 
+    def _action(self, name: str, action: int) -> int:
+        if not 0 <= operator.index(action) < len(self.schema.actions):
+            raise InputError(f'{name} {action} is not from 0 to {len(self.schema.actions) - 1}')
+        return int(action)
+
     def _features(self, features: ArrayLike) -> Sensed:
         size = len(self.schema.features)
         if not self.schema.readings:
@@ -209,6 +220,10 @@ class Learner(ABC):
         if not allowed.any():
             raise InputError('no action is legal')
         return allowed
+
+    def _explore_advised(self, situation: Any, legal: Bits | None, advice: int) -> int:
+        """As `_explore`, given legal advice. The papers' learners have no use for it."""
+        return self._explore(situation, legal)
 
     @abstractmethod
     def _explore(self, situation: Any, legal: Bits | None, /) -> int: ...

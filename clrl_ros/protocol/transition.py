@@ -54,6 +54,10 @@ class Transition(NamedTuple):
     terminated: bool = False
     truncated: bool = False
     next_legal: Bits | None = None
+    is_taught: bool = False
+    """Whether a teacher chose the action: a person who took over, or the driver in a bag."""
+    advice: int | None = None
+    """The action that a controller of the user's proposed, whether or not it was taken."""
 
     @property
     def ended(self) -> bool:

@@ -66,7 +66,7 @@ class StepLog:
 
     def add(self, number: int, step: LoggedStep) -> None:
         """Keep a step until the next `flush`."""
-        features, action, reward, _, terminated, truncated, _ = step.transition
+        features, action, reward, _, terminated, truncated, _, *_ = step.transition
         ending = step.result or ('terminated' if terminated else 'truncated' if truncated else None)
         chooser = CHOOSERS.index(step.chooser)
         self._pending.append(

@@ -1,5 +1,6 @@
 """The bounded store of steps, each as it was measured."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -11,8 +12,17 @@ from clrl_ros.protocol.transition import Bits, Ints, Past, Sensed, Transition, e
 
 Records = NDArray[np.void]
 
+NONE = -1
+"""In place of an action or a row that there is not, such as one from before the episode."""
 NEWEST = 0.25
 """The share of a full store that is simply the latest steps."""
+
+
+STORED = (
+    'step place action reward terminated truncated features next_features readings next_readings '
+    'legal next_legal is_taught advice'
+)
+"""The names of the fields in a checkpoint, in the order of `record_type`."""
 
 
 def record_type(schema: Schema) -> np.dtype[np.void]:
@@ -32,6 +42,8 @@ def record_type(schema: Schema) -> np.dtype[np.void]:
             ('next_readings', '<f8', (len(schema.readings),)),
             ('legal', 'u1', (actions,)),
             ('next_legal', 'u1', (actions,)),
+            ('is_taught', '?'),
+            ('advice', '<i4'),
         ]
     )
 
@@ -62,6 +74,27 @@ class Experience:
         """What is stored. Later calls never write into this array."""
         return self._buffer[: self._size]
 
+    def to_arrays(self) -> dict[str, NDArray[Any]]:
+        """The arrays of a checkpoint, one for each field."""
+        columns = zip(STORED.split(), self.dtype.names or (), strict=True)
+        return {f'experience.{name}': self.records[field] for name, field in columns}
+
+    @classmethod
+    def from_arrays(cls, arrays: Mapping[str, NDArray[Any]], schema: Schema) -> 'Experience':
+        """The reverse of `to_arrays`."""
+        experience = cls(schema)
+        records = experience.blank(len(arrays['experience.step']))
+        for name, field in zip(STORED.split(), experience.dtype.names or ()):
+            records[field] = arrays[f'experience.{name}'].reshape(records[field].shape)
+        experience.replace(records)
+        return experience
+
+    def blank(self, size: int) -> Records:
+        """That many records, for the caller to fill."""
+        records = np.zeros(size, self.dtype)
+        records['advice'] = NONE
+        return records
+
     def past_of(self, features: Sensed) -> Past:
         """The latest steps if they led to these features; else none."""
         return self._past if features.tobytes() == self._latest else ()
@@ -90,7 +123,7 @@ class Experience:
         """Store a transition. Its own legal mask is the one that the previous one ended on."""
         if self._size == len(self._buffer):
             self.replace(self.records)
-        before, action, reward, after, terminated, truncated, next_legal = transition
+        before, action, reward, after, terminated, truncated, next_legal, *_ = transition
         past, last, bits = (
             self.past_of(before),
             self._buffer[self._size - 1],
@@ -109,6 +142,8 @@ class Experience:
             after[bits:],
             last['next_legal'] if past else self._all_legal,
             self._all_legal if next_legal is None else np.packbits(next_legal),
+            transition.is_taught,
+            NONE if transition.advice is None else transition.advice,
         )
         self._size += 1
         self._past = extended(past, before.copy(), action)

@@ -9,14 +9,12 @@ import numpy as np
 
 from clrl_ros import limits
 from clrl_ros.learning.experience.keys import crossed
-from clrl_ros.learning.experience.records import Records, legal_in, sensed_in
+from clrl_ros.learning.experience.records import NONE, Records, legal_in, sensed_in
 from clrl_ros.protocol.schema import Schema
 from clrl_ros.protocol.transition import Bits, Floats, Ints, Past, Sensed
 
 _MAX_CONTEXTS = 200
 LAGS = np.arange(limits.PAST_STEPS + 1)
-NONE = -1
-"""The row, and the action, of a step from before the episode."""
 
 
 class Situation(NamedTuple):

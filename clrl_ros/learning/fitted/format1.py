@@ -62,7 +62,7 @@ def _grid(guard: list[Any], variables: list[str]) -> Grid:
 def _experience(old: Any, schema: Schema) -> Experience:
     """A step's place in its episode was not stored, so it is read off the steps before it."""
     experience = Experience(schema)
-    records = np.zeros(len(old), experience.dtype)
+    records = experience.blank(len(old))
     for name in old.dtype.names:
         records[_RENAMED.get(name, name)] = old[name]
     follows = (np.diff(old['step']) == 1) & ~old['terminated'][:-1]

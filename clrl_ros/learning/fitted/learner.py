@@ -3,7 +3,7 @@
 import logging
 import operator
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future
 
 import numpy as np
@@ -11,13 +11,13 @@ import numpy as np
 from clrl_ros import limits
 from clrl_ros.errors import InputError
 from clrl_ros.learning.checkpoint import Arrays, Checkpoint
-from clrl_ros.learning.experience.records import Experience, legal_in
+from clrl_ros.learning.experience.records import Experience, Records, legal_in
 from clrl_ros.learning.experience.windows import Situation, Steps
 from clrl_ros.learning.explanation import Explanation, View
 from clrl_ros.learning.fitted.background import Background
 from clrl_ros.learning.fitted.estimate import Estimate
 from clrl_ros.learning.fitted.format1 import from_format_1
-from clrl_ros.learning.fitted.refit import RefitJob, RefitResult, refit
+from clrl_ros.learning.fitted.refit import Findings, RefitJob, RefitResult, refit
 from clrl_ros.learning.fitted.rules import rules
 from clrl_ros.learning.fitted.settings import FittedSettings
 from clrl_ros.learning.fitted.state import LearnerState
@@ -32,6 +32,7 @@ _LOGGER = logging.getLogger(__name__)
 WAITS = 20, 2_000
 """The fewest and the most steps between refits."""
 _LONGEST_REFIT = 30.0  # s
+_REFITS_AFRESH = 8
 
 
 class FittedCL(Learner):
@@ -100,6 +101,15 @@ class FittedCL(Learner):
             state = from_format_1(checkpoint.arrays, self.schema, steps)
             checkpoint = Checkpoint(checkpoint.header, to_arrays(state))
         super().restore(checkpoint)
+
+    def inherit(self, records: Records, earlier: 'FittedCL') -> Iterator[float]:
+        """Learn from another learner's steps, put in this schema. Yields the share that is done."""
+        self.steps, state = earlier.steps, self.state
+        state.experience.replace(records)
+        state.findings = Findings(changes=earlier.state.findings.changes)
+        for done in range(_REFITS_AFRESH if len(records) else 0):
+            self._start_refit()
+            yield (done + 1) / _REFITS_AFRESH
 
     def _degrees(self, label: str) -> dict[str, float]:
         found = self.state.findings.degrees.get(label, {})

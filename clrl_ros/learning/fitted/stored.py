@@ -34,12 +34,6 @@ from clrl_ros.learning.fitted.views.tables import Grid, Table
 from clrl_ros.learning.fitted.views.variables import Variable
 from clrl_ros.protocol.schema import Schema
 
-EXPERIENCE = (
-    'step place action reward terminated truncated features next_features readings next_readings '
-    'legal next_legal'
-)
-"""In the order of `record_type`."""
-
 # The stored name of each class, and those of its fields in order. They outlive renames in the code.
 TYPES: dict[type, tuple[str, str]] = {
     LearnerState: ('learner', 'experience explorer findings refit_due trials'),
@@ -102,19 +96,12 @@ def to_arrays(state: LearnerState) -> Arrays:
             return list(map(encode, value))
         return value.item() if isinstance(value, np.generic) else value
 
-    records = state.experience.records
-    columns = zip(EXPERIENCE.split(), records.dtype.names or (), strict=True)
-    experience = {f'experience.{name}': records[field] for name, field in columns}
-    return {**experience, 'learner': to_json(encode(state)), **numbered}
+    return {**state.experience.to_arrays(), 'learner': to_json(encode(state)), **numbered}
 
 
 def from_arrays(arrays: Arrays, schema: Schema) -> LearnerState:
     """The reverse of `to_arrays`, with arrays of its own."""
-    experience = Experience(schema)
-    records = np.zeros(len(arrays['experience.step']), experience.dtype)
-    for name, field in zip(EXPERIENCE.split(), experience.dtype.names or ()):
-        records[field] = arrays[f'experience.{name}'].reshape(records[field].shape)
-    experience.replace(records)
+    experience = Experience.from_arrays(arrays, schema)
     apart = {'schema': schema, 'parts': action_parts(schema.actions), 'experience': experience}
 
     def decode(data: Any) -> Any:

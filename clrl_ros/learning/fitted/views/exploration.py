@@ -55,7 +55,7 @@ class ViewExplorer(Explorer):
         return here.values / here.scale + OPTIMISM * np.sqrt(here.doubt) + eagerness * novelty
 
     def follow(self, before: Situation, transition: Transition) -> None:
-        features, action, _, after, terminated, _, legal = transition
+        features, action, _, after, terminated, _, legal, *_ = transition
         here = self.estimate.look_up(before)
         there = self.estimate.look_up(Situation(after, extended(before.past, features, action)))
         self.novelty.add(here.state, action, None if terminated else there.state, legal)
