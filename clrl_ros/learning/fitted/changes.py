@@ -7,7 +7,7 @@ an era rejoins the one before if it comes to predict it, as when a robot was onl
 import numpy as np
 
 from clrl_ros.learning.experience.windows import Steps
-from clrl_ros.learning.fitted.estimate import Estimate
+from clrl_ros.learning.fitted.estimate import FittedEstimate
 from clrl_ros.protocol.transition import Floats, Ints
 
 MAX_ROWS, FEWEST_ROWS = 5_000, 150
@@ -22,7 +22,7 @@ AGREEMENT = 0.7
 SURE = 5.0
 
 Changes = tuple[tuple[int, int], ...]
-"""Each is the step at which an era began, and the column of `Estimate.gains` that showed it."""
+"""Each is the step at which an era began, and the column of `gains` that showed it."""
 
 
 def era_start(changes: Changes) -> int:
@@ -30,7 +30,9 @@ def era_start(changes: Changes) -> int:
     return changes[-1][0] if changes else 0
 
 
-def review(changes: Changes, estimate: Estimate, steps: Steps, rng: np.random.Generator) -> Changes:
+def review(
+    changes: Changes, estimate: FittedEstimate, steps: Steps, rng: np.random.Generator
+) -> Changes:
     """Add a change or take one back, given an estimate that was fitted on the latest era."""
     era = steps.take(np.flatnonzero(steps.step >= era_start(changes))[-MAX_ROWS:])
     split = int(KNOWN * len(era))

@@ -9,6 +9,7 @@ import numpy as np
 from clrl_ros.learning.experience.inputs import Inputs
 from clrl_ros.learning.experience.windows import Situation, Steps
 from clrl_ros.learning.explanation import View
+from clrl_ros.protocol.names import group_of
 from clrl_ros.protocol.transition import Bits, Floats, Ints, Sensed, Transition
 
 
@@ -46,9 +47,17 @@ class Estimate(ABC):
     def explain(self, situation: Situation, action: int) -> list[View]:
         """Views that add up to an action's value."""
 
-    @abstractmethod
     def questions(self, rows: Sensed) -> list[Question]:
-        """What the values depend on, for rules to be made of."""
+        """What the values depend on, for rules to be made of. By default, each input."""
+        context = self.inputs.schema.context
+        return [
+            Question(name, seen, [[f'not {name}'], [name]] * int(is_bit), group_of(name) in context)
+            for name, seen, is_bit in zip(self.inputs.names, rows.T, self.inputs.is_bit)
+        ]
+
+
+class FittedEstimate(Estimate):
+    """Values that rest on rewards alone, with a model of what actions do."""
 
     @abstractmethod
     def gains(self, known: Steps, steps: Steps, rng: np.random.Generator) -> Floats:
@@ -62,7 +71,7 @@ class Estimate(ABC):
 class Explorer(ABC):
     """Chooses actions to learn from, with one estimate, until the next refit."""
 
-    estimate: Estimate
+    estimate: FittedEstimate
 
     @abstractmethod
     def patience(self, age: int) -> float:

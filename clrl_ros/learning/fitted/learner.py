@@ -5,6 +5,7 @@ import operator
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future
+from dataclasses import replace
 
 import numpy as np
 
@@ -31,6 +32,8 @@ from clrl_ros.protocol.transition import Bits, Floats, Past, Sensed, Transition
 _LOGGER = logging.getLogger(__name__)
 WAITS = 20, 2_000
 """The fewest and the most steps between refits."""
+OWN_CHOICE = 0.1
+"""While a teacher counts, the share of exploring steps that pay it no heed."""
 _LONGEST_REFIT = 30.0  # s
 _REFITS_AFRESH = 8
 
@@ -65,7 +68,7 @@ class FittedCL(Learner):
 
     @property
     def _frozen(self) -> Estimate:
-        return self.state.trials.best(self.state.explorer.estimate)
+        return self.state.trials.best(self.state.latest)
 
     def remembers(self) -> list[str]:
         return self._frozen.inputs.memory.describe(self.schema)
@@ -107,6 +110,7 @@ class FittedCL(Learner):
         self.steps, state = earlier.steps, self.state
         state.experience.replace(records)
         state.findings = Findings(changes=earlier.state.findings.changes)
+        state.leash = replace(earlier.state.leash, bar=[])
         for done in range(_REFITS_AFRESH if len(records) else 0):
             self._start_refit()
             yield (done + 1) / _REFITS_AFRESH
@@ -137,10 +141,22 @@ class FittedCL(Learner):
         return Explanation(self.schema.actions[action], float(value), tuple(views))
 
     def _explore(self, situation: Situation, legal: Bits | None) -> int:
+        return self._choose(situation, legal, None)
+
+    def _explore_advised(self, situation: Situation, legal: Bits | None, advice: int) -> int:
+        return self._choose(situation, legal, None if self.state.leash.outgrown_at else advice)
+
+    def _choose(self, situation: Situation, legal: Bits | None, advice: int | None) -> int:
         state = self.state
+        state.trials.attempt.was_asked = True
         if state.trials.running:
-            state.trials.attempt.was_asked = True
             return greedy(state.trials.running.values(situation), legal)
+        if (state.guided or advice is not None) and self.rng.random() >= OWN_CHOICE:
+            if advice is None:
+                return greedy(state.latest.values(situation), legal)
+            return (
+                greedy(state.guided.advised(situation, advice), legal) if state.guided else advice
+            )
         age = state.findings.age(self.steps)
         if self.rng.random() < self.settings.epsilon + state.explorer.randomness(age):
             scores = np.zeros(len(self.schema.actions))
@@ -160,16 +176,29 @@ class FittedCL(Learner):
         if state.trials.running and state.trials.attempt.was_asked:
             (legal,) = legal_in(state.experience.records[-1:], self.schema)
             as_told = transition.action == greedy(state.trials.running.values(before), legal)
-        state.trials.follow(
-            transition, as_told, state.explorer.estimate, self.steps, self.settings.gamma
+        state.leash.follow(transition)
+        if transition.is_taught:
+            state.refit_due = min(state.refit_due, self.steps + WAITS[0] + state.leash.lessons // 8)
+        over = state.trials.follow(
+            transition, as_told, state.latest, self.steps, self.settings.gamma
         )
+        if over and over.was_asked and not over.was_taught:
+            state.leash.judge(over.total, over.steps, self.steps)
         if not self._pending and self.steps >= state.refit_due:
             self._start_refit()
 
     def _start_refit(self) -> None:
         state = self.state
         records = state.experience.records
-        job = RefitJob(self.settings, self.seed, records, state.explorer.estimate, state.findings)
+        job = RefitJob(
+            self.settings,
+            self.seed,
+            records,
+            state.explorer.estimate,
+            state.findings,
+            state.guided,
+            replace(state.leash),
+        )
         if self._background:
             self._pending, self._pending_since = self._background.submit(job), time.monotonic()
         else:
@@ -190,6 +219,7 @@ class FittedCL(Learner):
         if result.findings.changes != state.findings.changes:
             state.trials.dethrone()
         state.explorer, state.findings, self._failure = result.explorer, result.findings, ''
+        state.guided = result.guided
         state.experience.keep(result.kept)
 
     def _state(self) -> Arrays:

@@ -9,10 +9,12 @@ from clrl_ros.learning.experience.memory import find_memory, is_quantity
 from clrl_ros.learning.experience.records import Records, thinned
 from clrl_ros.learning.experience.windows import Steps
 from clrl_ros.learning.fitted.changes import Changes, era_start, review
-from clrl_ros.learning.fitted.estimate import Estimate, Explorer
+from clrl_ros.learning.fitted.estimate import Explorer, FittedEstimate
 from clrl_ros.learning.fitted.relevance import DegreeTable, Foresight, relevance
 from clrl_ros.learning.fitted.settings import FittedSettings
 from clrl_ros.learning.fitted.smooth.refit import refit_smooth
+from clrl_ros.learning.fitted.teaching.leash import Leash
+from clrl_ros.learning.fitted.teaching.teacher import Guided, guided, with_takeovers_penalised
 from clrl_ros.learning.fitted.views.refit import refit_views
 from clrl_ros.protocol.transition import Bits
 
@@ -45,8 +47,10 @@ class RefitJob(NamedTuple):
     settings: FittedSettings
     seed: int
     records: Records
-    previous: Estimate
+    previous: FittedEstimate
     findings: Findings
+    guided: Guided | None
+    leash: Leash
 
 
 class RefitResult(NamedTuple):
@@ -54,6 +58,7 @@ class RefitResult(NamedTuple):
 
     explorer: Explorer
     findings: Findings
+    guided: Guided | None
     kept: Bits
 
 
@@ -74,7 +79,7 @@ def refit(job: RefitJob) -> RefitResult:
         memory = find_memory(steps.take(usable), inputs.memory, np.random.default_rng(now))
         inputs, searched_at = Inputs(inputs.schema, memory), now
     usable &= steps.has_its_past(inputs.memory.depth)
-    era = steps if usable.all() else steps.take(usable)
+    era = with_takeovers_penalised(steps if usable.all() else steps.take(usable))
 
     repeats = np.zeros(len(steps), np.intp)
     explorer: Explorer
@@ -84,9 +89,13 @@ def refit(job: RefitJob) -> RefitResult:
         explorer, repeats[usable] = refit_views(era, inputs, previous, job.settings, rng)
         stretch = STRETCH if inputs.memory.depth else 1
 
+    taught = guided(explorer.estimate, era, job.leash, job.guided, rng)
+
     degrees = {label: found.degrees.get(label, {}) for label in era.by_context(1)}
     if foresight.beats_chance and (is_review or not found.foresight.beats_chance):
-        degrees = relevance(explorer.estimate, era, rng)
+        degrees = relevance(taught or explorer.estimate, era, rng)
     repeats[steps.step < era_start(changes)] = len(steps) - 1
     kept = thinned(steps.step, repeats, job.settings.capacity_for(inputs.schema), stretch)
-    return RefitResult(explorer, Findings(degrees, foresight, changes, now, searched_at), kept)
+    return RefitResult(
+        explorer, Findings(degrees, foresight, changes, now, searched_at), taught, kept
+    )

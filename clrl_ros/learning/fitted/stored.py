@@ -24,6 +24,9 @@ from clrl_ros.learning.fitted.smooth.potential import Potential
 from clrl_ros.learning.fitted.smooth.process import Doubt, Processes
 from clrl_ros.learning.fitted.smooth.values import Worth
 from clrl_ros.learning.fitted.state import LearnerState
+from clrl_ros.learning.fitted.teaching.forest import Forest
+from clrl_ros.learning.fitted.teaching.leash import Leash
+from clrl_ros.learning.fitted.teaching.teacher import Guided, Teacher
 from clrl_ros.learning.fitted.trials import Attempt, Standing, Trials
 from clrl_ros.learning.fitted.views.estimate import ViewEstimate, ViewValues
 from clrl_ros.learning.fitted.views.exploration import ViewExplorer
@@ -36,15 +39,20 @@ from clrl_ros.protocol.schema import Schema
 
 # The stored name of each class, and those of its fields in order. They outlive renames in the code.
 TYPES: dict[type, tuple[str, str]] = {
-    LearnerState: ('learner', 'experience explorer findings refit_due trials'),
+    LearnerState: ('learner', 'experience explorer findings refit_due trials guided leash'),
     Findings: ('findings', 'degrees foresight changes fitted_at searched_at'),
     Foresight: ('foresight', 'rewards endings'),
     Trials: (
         'trials',
-        'champion running standing attempt trials credit episodes judged_at best_reward',
+        'champion running standing attempt trials credit episodes judged_at best_reward '
+        'has_endings',
     ),
-    Standing: ('standing', 'own newcomers exploring scatter repeats is_flawless'),
-    Attempt: ('attempt', 'steps total is_flawless is_defence is_of_frozen was_asked'),
+    Standing: ('standing', 'own newcomers exploring scatter repeats is_flawless leads'),
+    Attempt: ('attempt', 'steps total is_flawless is_defence is_of_frozen was_asked was_taught'),
+    Guided: ('guided', 'inputs own teacher margin'),
+    Teacher: ('teacher', 'inputs forest actions fitted_on'),
+    Forest: ('forest', 'columns thresholds children shares'),
+    Leash: ('leash', 'freedom bar outgrown_at lessons'),
     Inputs: ('inputs', 'schema memory'),
     Memory: ('memory', 'delay actions speeds cues steadied'),
     ViewExplorer: ('view_explorer', 'estimate novelty is_rewarded ending_share'),

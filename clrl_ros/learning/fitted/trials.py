@@ -7,7 +7,9 @@ tell, the latest estimate gives it.
 """
 
 from dataclasses import dataclass, field
-from statistics import fmean
+from statistics import fmean, pvariance
+
+from scipy.special import stdtrit
 
 from clrl_ros.learning.fitted.estimate import Estimate
 from clrl_ros.protocol.transition import Transition
@@ -21,8 +23,8 @@ FORESIGHT = 5
 """Returns look this many times as far ahead as values do, since they need no estimate."""
 RECENT = 8
 """The episodes that count, of each kind."""
-SURE = 1.0
-"""Standard errors by which the champion must lead."""
+SURE = 0.9
+"""The confidence with which the champion must lead."""
 
 
 @dataclass
@@ -40,6 +42,7 @@ class Attempt:
     """Whether it is a trial of what was the frozen policy as it began."""
     was_asked: bool = False
     """Whether the learner has been asked for an action. If not, others' actions agree by chance."""
+    was_taught: bool = False
 
 
 @dataclass
@@ -53,18 +56,26 @@ class Standing:
     repeats: int = 0
     """The squared differences between returns of one policy, and their number."""
     is_flawless: bool = False
+    leads: bool = False
 
     @property
-    def leads(self) -> bool:
-        """A one-sided test. The variance of all repeats counts as one more of the champion's."""
-        own = self.own
-        if self.is_flawless or not own or not self.repeats:
-            return self.is_flawless
-        mean, pooled = fmean(own), self.scatter / self.repeats
-        variance = (sum((x - mean) ** 2 for x in own) + pooled) / len(own)
-        error = (variance / len(own) + pooled / len(self.newcomers)) ** 0.5
-        rival = max(fmean(self.newcomers), fmean(self.exploring or self.newcomers))
-        return bool(mean - rival > SURE * error)
+    def noise(self) -> float:
+        """The standard deviation of one policy's returns."""
+        return float((self.scatter / max(self.repeats, 1)) ** 0.5)
+
+    @property
+    def worth(self) -> float:
+        """The champion's mean. Its first return was picked for being high, so that counts less."""
+        return fmean(self.own) - self.noise / len(self.own)
+
+    def review(self) -> None:
+        """A one-sided t-test. The noise of all repeats counts as one more of the champion's."""
+        own, self.leads = self.own, self.is_flawless
+        if own and self.repeats and not self.is_flawless:
+            variance = pvariance(own) + self.noise**2 / len(own)
+            error = (variance / len(own) + self.noise**2 / len(self.newcomers)) ** 0.5
+            rival = max(fmean(self.newcomers), fmean(self.exploring or self.newcomers))
+            self.leads = bool(self.worth - rival > stdtrit(self.repeats, SURE) * error)
 
 
 @dataclass
@@ -82,6 +93,8 @@ class Trials:
     judged_at: int = 0
     best_reward: float | None = None
     """The highest so far, or 0 if that is higher; None until some reward is not 0."""
+    has_endings: bool = False
+    """Until an episode ends, each `MAX_STEPS` steps count as one."""
 
     def best(self, latest: Estimate) -> Estimate:
         """The estimate behind the frozen policy."""
@@ -89,36 +102,48 @@ class Trials:
 
     def follow(
         self, transition: Transition, as_told: bool, latest: Estimate, steps: int, gamma: float
-    ) -> None:
-        """Take note of a step. `as_told` says whether its action was that of the running trial."""
+    ) -> Attempt | None:
+        """Take note of a step, and return the attempt if it has just been scored.
+
+        `as_told` says whether the step's action was that of the running trial.
+        """
+        if transition.is_taught:
+            self.attempt.was_taught = True
+            self.dethrone()
         attempt, standing, reward = self.attempt, self.standing, transition.reward
         if reward and (self.best_reward is None or reward > self.best_reward):
             self.best_reward = max(reward, 0.0)
             attempt.is_flawless = standing.is_flawless = False
+            standing.review()
         attempt.is_flawless &= reward == self.best_reward and not transition.terminated
         attempt.total += gamma ** (attempt.steps / FORESIGHT) * reward
         attempt.steps += 1
         self.credit -= bool(self.running)
         self.running = self.running if as_told else None
-        if attempt.steps == MAX_STEPS or (transition.ended and attempt.steps < MAX_STEPS):
+        is_over = attempt.steps == MAX_STEPS or (transition.ended and attempt.steps < MAX_STEPS)
+        if is_over and not attempt.was_taught:
             if self.running:
                 self._judge(steps)
             else:
                 standing.exploring = [*standing.exploring, attempt.total][-RECENT:]
+            standing.review()
         if self.champion and steps > 4 * self.judged_at:
             self.dethrone()  # Others choose the actions, as in a bag, so no trial can replace it.
-        if transition.ended:
+        self.has_endings |= transition.ended
+        if transition.ended or (is_over and not self.has_endings):
             self._start_episode(latest, steps)
+        return attempt if is_over else None
 
     def dethrone(self) -> None:
-        """Forget all returns, as when the world has changed."""
+        """Forget all returns, as when the world has changed or a teacher has stepped in."""
         self.champion = self.running = None
         self.standing = Standing(scatter=self.standing.scatter, repeats=self.standing.repeats)
 
     def _start_episode(self, latest: Estimate, steps: int) -> None:
         self.episodes += 1
         is_open = self.standing.leads or self.standing.repeats < FEW
-        self.credit += (SHARE if is_open else SHARE_IF_MOOT) * self.attempt.steps
+        if not self.attempt.was_taught:
+            self.credit += (SHARE if is_open else SHARE_IF_MOOT) * self.attempt.steps
         self.attempt = Attempt(is_flawless=True)
         if self.credit >= 3 * min(steps / self.episodes, MAX_STEPS):
             self.trials += 1
@@ -135,7 +160,7 @@ class Trials:
             standing.own = [*own, total][-RECENT:]
         else:
             standing.newcomers = [*standing.newcomers, total][-RECENT:]
-            if not own or total > fmean(own):
+            if not own or total - standing.leads * standing.noise > standing.worth:
                 self.champion, standing.own = self.running, [total]
                 standing.is_flawless = self.attempt.is_flawless
         self.running, self.judged_at = None, steps

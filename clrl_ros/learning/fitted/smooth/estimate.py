@@ -7,14 +7,13 @@ import numpy as np
 from clrl_ros.learning.experience.inputs import Inputs
 from clrl_ros.learning.experience.windows import Situation, Steps
 from clrl_ros.learning.explanation import View
-from clrl_ros.learning.fitted.estimate import Estimate, Explorer, Question
+from clrl_ros.learning.fitted.estimate import Explorer, FittedEstimate
 from clrl_ros.learning.fitted.rules import threshold_text
 from clrl_ros.learning.fitted.smooth.coordinates import Coordinates
 from clrl_ros.learning.fitted.smooth.kernels import Matrix
 from clrl_ros.learning.fitted.smooth.model import ActionModel
 from clrl_ros.learning.fitted.smooth.potential import Potential, level_of
 from clrl_ros.learning.fitted.smooth.values import FROZEN, HOPEFUL, Worth
-from clrl_ros.protocol.names import group_of
 from clrl_ros.protocol.transition import Bits, Floats, Ints
 
 PATIENCE = 1 / 1_500
@@ -31,7 +30,7 @@ def states_of(coordinates: Coordinates, inputs: Floats) -> Matrix:
 
 
 @dataclass
-class SmoothEstimate(Estimate):
+class SmoothEstimate(FittedEstimate):
     """All after `potential` is for the next refit."""
 
     inputs: Inputs
@@ -80,13 +79,6 @@ class SmoothEstimate(Estimate):
                 text = threshold_text(text, typical[at], real[at] > typical[at])
             views.append(View((text,), name, share))
         return [View((), name, float(values[0])), *sorted(views, key=lambda view: -abs(view.value))]
-
-    def questions(self, rows: Floats) -> list[Question]:
-        context = self.inputs.schema.context
-        return [
-            Question(name, seen, [[f'not {name}'], [name]] * int(is_bit), group_of(name) in context)
-            for name, seen, is_bit in zip(self.inputs.names, rows.T, self.inputs.is_bit)
-        ]
 
     def gains(self, known: Steps, steps: Steps, rng: np.random.Generator) -> Floats:
         """Not to know the action is to predict with those of a few other steps.

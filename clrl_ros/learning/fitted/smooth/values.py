@@ -22,6 +22,7 @@ VALUE_OPTIMISM = (0.0, 1.0)
 TRACE = 0.6
 """The lambda of the returns."""
 SWEEPS = 12
+BLEND = 0.0
 PRIOR_MEANS, SHAPED_PRIOR_MEANS = (-4.0, 0.0), (-4.0, -2.0)
 """Each set's value far from all steps, in standard deviations from the mean of its targets. With
 a potential taken out, the reward no longer warns of what is far off, so the prior must."""
@@ -102,7 +103,10 @@ def fit_worth(
     barred = np.where(backups.legal, 0, -np.inf)[..., None]
 
     prior_means = SHAPED_PRIOR_MEANS if is_shaped else PRIOR_MEANS
+    first = returns[:, FROZEN]
     for sweep in range(SWEEPS):
+        if sweep == SWEEPS - 1:
+            returns[:, FROZEN] += BLEND * (first - returns[:, FROZEN])
         targets = returns - backups.taken.rewards[:, None]
         means = targets.mean(0) + prior_means * targets.std(0)
         weights = cho_solve(factor, terms.T @ (targets - means)).astype(np.float32, order='C')

@@ -11,7 +11,7 @@ from clrl_ros.learning.experience.inputs import Inputs
 from clrl_ros.learning.experience.keys import Keys, crossed, find, key_of, numbered
 from clrl_ros.learning.experience.windows import Situation, Steps
 from clrl_ros.learning.explanation import View
-from clrl_ros.learning.fitted.estimate import Estimate, Question
+from clrl_ros.learning.fitted.estimate import FittedEstimate, Question
 from clrl_ros.learning.fitted.views.evidence import held_out_means
 from clrl_ros.learning.fitted.views.lexicon import CONTEXT, Columns, Lexicon
 from clrl_ros.learning.fitted.views.regression import Spreads
@@ -56,7 +56,7 @@ class Lookup(NamedTuple):
 
 
 @dataclass
-class ViewEstimate(Estimate):
+class ViewEstimate(FittedEstimate):
     """The views, and what the next refit starts from."""
 
     inputs: Inputs

@@ -1,0 +1,1 @@
+"""Learning from a teacher: a person, the driver in a bag, or a controller."""
