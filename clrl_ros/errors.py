@@ -24,10 +24,10 @@ def quoted(value: object) -> str:
     return text if len(text) <= _QUOTED else f'{text[:_QUOTED]}...'
 
 
-def listed(names: Iterable[object]) -> str:
-    """Join names with commas, cut to a readable number."""
+def listed(names: Iterable[object], separator: str = ', ') -> str:
+    """Join names, cut to a readable number."""
     first = [str(name) for name in islice(names, _LISTED + 1)]
-    return ', '.join(first[:_LISTED] + ['...'] * (len(first) > _LISTED))
+    return separator.join(first[:_LISTED] + ['...'] * (len(first) > _LISTED))
 
 
 def without_figures(text: str) -> str:

@@ -3,6 +3,8 @@
 FEATURES = 20_000
 READINGS = 1_000
 ACTIONS = 4_096
+MEASURED = 1_000  # Numbers that are stored with a step, so that it can be scored again.
+STORED_NUMBERS = 128  # Of those, the ones behind a robot file's thresholds.
 PAST_STEPS = 6  # Of an episode, that a learner is shown. Older ones are left out.
 NAME_LENGTH = 256
 CHECKPOINT_BYTES = 1 << 30

@@ -14,7 +14,7 @@ def nodes(system):
     if not robot:
         raise InputError('give the robot file, as in robot:=my_robot.yaml')
     # A new bridge would not know that the last one was deactivated, so a person restarts it.
-    bridge = system.node('robot_bridge', *BRIDGE, respawn=False)
+    bridge = system.node('robot_bridge', *BRIDGE, defaults=system.bridge_defaults(), respawn=False)
     return [system.learner(Path(str(robot)).stem), bridge]
 
 

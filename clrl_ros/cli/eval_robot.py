@@ -9,6 +9,7 @@ from clrl_ros.cli import options, tables
 from clrl_ros.cli.live_run import run_live, scene_of
 from clrl_ros.cli.live_view import LiveView
 from clrl_ros.errors import InputError
+from clrl_ros.protocol.logged_step import TEACHER
 from clrl_ros.runs.episodes import PlayedEpisode
 from clrl_ros.runs.score import Score
 from clrl_ros.runs.scoreboard import STRETCH
@@ -25,7 +26,9 @@ class Tally:
         self._steps = 0
 
     def is_last(self, episode: PlayedEpisode) -> bool:
-        """Count an episode, and say whether that is enough."""
+        """Count an episode, and say whether that is enough. One that a person began is left out."""
+        if episode.chooser == TEACHER:
+            return False
         self.played.append(episode)
         self._steps += episode.steps
         done, wanted, _ = self.progress()

@@ -38,6 +38,7 @@ def run_live(
     from clrl_ros.nodes.startup.parameters import overrides
     from clrl_ros.nodes.startup.process import ros_process, steady_timer
 
+    scene.is_frozen = not of_learner['learning']
     checkpoint = str(args.checkpoint or '')
     given = overrides(task=scene.task.name, seed=args.seed, checkpoint=checkpoint, **of_learner)
     arguments = ['--ros-args', '-r', f'__ns:=/{args.namespace.strip("/")}']

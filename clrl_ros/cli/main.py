@@ -14,6 +14,7 @@ VERBS = {
     'train': 'learn a task without ROS, or from a bag',
     'eval': 'measure the frozen policy of a checkpoint, in simulation or on a robot',
     'explain': 'show what a checkpoint has learned, or why the robot took a step',
+    'migrate': "carry a checkpoint's experience to a changed task, and refit",
     'detect': "show what a robot file's detectors see, live or in a bag",
     'report': 'write one HTML page about runs',
     'sweep': 'run a grid of tasks, algorithms, settings and seeds',

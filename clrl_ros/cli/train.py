@@ -16,6 +16,7 @@ from rich.live import Live
 from rich.progress import Progress
 
 from clrl_ros.cli import options, tables
+from clrl_ros.errors import InputError
 from clrl_ros.experiments.training import training_steps
 from clrl_ros.learning.algorithms import learner_type, load_learner, open_learner
 from clrl_ros.learning.keeper import Keeper
@@ -86,6 +87,8 @@ def _simulation(args: argparse.Namespace, stack: ExitStack) -> tuple[TrainingInp
     is_resumed = args.checkpoint and args.checkpoint.exists()
     steps = load_learner(args.checkpoint).steps if is_resumed else 0
     world = stack.enter_context(closing(task.make(args.seed + steps)))
+    if world.robot and world.robot.baseline:
+        raise InputError('a baseline speaks on a topic, so train with `clrl run`, or remove it')
     args.steps = args.steps or world.training_steps
 
     def teach(learner: Learner) -> Iterator[LoggedStep]:

@@ -1,6 +1,7 @@
 """Making, loading and resuming learners by the name of their algorithm."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
@@ -39,13 +40,13 @@ def make_learner(algorithm: str, schema: Schema, seed: int = 0, **settings: Any)
 
 def load_learner(path: PathLike) -> Learner:
     """Load a learner that goes on exactly as the saved one would have."""
-    return _restored(Checkpoint.read(path), path)
+    checkpoint = Checkpoint.read(path)
+    return _restored(checkpoint, path, checkpoint.schema(path))
 
 
-def _restored(checkpoint: Checkpoint, path: PathLike) -> Learner:
+def _restored(checkpoint: Checkpoint, path: PathLike, schema: Schema) -> Learner:
     header = checkpoint.header
     try:
-        schema = Schema(**header['schema'])
         learner = make_learner(header['algorithm'], schema, header['seed'], **header['settings'])
         learner.restore(checkpoint)
         learner.values(schema.encode())
@@ -63,13 +64,17 @@ def open_learner(
 ) -> Learner:
     """Resume the checkpoint if it exists, else start afresh. One that does not fit is refused.
 
-    A resumed learner keeps its own order of names, and takes over the `settings` given here.
+    A resumed learner keeps its own order of names. It takes over the schema's definition, and the
+    `settings` given here.
     """
     if path is None or not Path(path).expanduser().exists():
         return make_learner(algorithm or DEFAULT_ALGORITHM, schema, seed, **(settings or {}))
     checkpoint = Checkpoint.read(path)
     checkpoint.require(path, schema, algorithm)
-    learner = _restored(checkpoint, path)
+    saved = checkpoint.schema(path)
+    learner = _restored(
+        checkpoint, path, replace(saved, definition=schema.definition or saved.definition)
+    )
     if not settings:
         return learner
     merged = {**learner.settings.as_dict(), **settings}

@@ -44,7 +44,9 @@ class Binned(Learner):
         bins = [f'{name}={index}' for name in schema.readings for index in range(BINS)]
         bins += [f'{name}.missing' for name in schema.readings]
         self.inner = kind(
-            replace(schema, features=[*schema.features, *bins], readings=()), settings, seed
+            replace(schema, features=[*schema.features, *bins], readings=(), definition=None),
+            settings,
+            seed,
         )
         self.edges = np.zeros((len(schema.readings), BINS - 1))
         self._waiting: list[Transition] = []
@@ -68,7 +70,7 @@ class Binned(Learner):
         return self.inner.act(self._bits(features), legal)
 
     def _learn(self, transition: Transition) -> None:
-        self._waiting.append(deepcopy(transition))
+        self._waiting.append(deepcopy(transition._replace(measured=None, next_measured=None)))
         if self.steps < WARM_UP:
             return
         if self.steps == WARM_UP:

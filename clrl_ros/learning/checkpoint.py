@@ -4,6 +4,7 @@ import fcntl
 import glob
 import json
 import os
+import shlex
 import uuid
 import zipfile
 from dataclasses import dataclass
@@ -47,18 +48,19 @@ class Checkpoint:
     def schema(self, path: PathLike) -> Schema:
         """The schema that it was made for. The path is for the error."""
         try:
-            return Schema(**self.header['schema'])
+            return Schema.from_data(self.header['schema'], self.header.get('definition'))
         except (LookupError, TypeError, ValueError) as error:
             raise CheckpointError(f'checkpoint {path} is damaged: {error}') from error
 
     def require(self, path: PathLike, schema: Schema, algorithm: str | None) -> None:
-        """Refuse a checkpoint of another schema or, if one is given, another algorithm."""
+        """Refuse a checkpoint of other names or meanings or, if one is given, another algorithm."""
         saved_by, saved_for = self.header.get('algorithm'), self.schema(path)
         if algorithm and algorithm != saved_by:
             raise CheckpointError(f'checkpoint {path} holds {saved_by}, not {algorithm}')
-        if difference := saved_for.difference(schema):
+        if conflict := saved_for.conflict(schema):
             raise CheckpointError(
-                f'checkpoint {path} was made for another schema: this task {difference}'
+                f'checkpoint {path} was made for another schema: this task {conflict}. To carry '
+                f'its experience over, run `clrl migrate {shlex.quote(str(path))} TASK -o NEW`'
             )
 
     def write(self, path: PathLike) -> None:

@@ -18,6 +18,8 @@ from clrl_ros.protocol.transition import Bits, Floats, Past, Sensed, Transition,
 from clrl_ros.settings import Declaration, Settings
 
 SEED = Declaration(0, 'Seed of the random streams.', 0, 2**63 - 1)
+_ADVISED_STEPS = 2_000
+"""After this many steps, a learner with no rule of its own follows half of the advice."""
 
 
 def greedy(values: Floats, legal: Bits | None) -> int:
@@ -108,6 +110,8 @@ class Learner(ABC):
             legal if legal is not None and legal.any() else None,
             bool(transition.is_taught),
             None if transition.advice is None else self._action('advice', transition.advice),
+            transition.measured,
+            transition.next_measured,
         )
         self.steps += 1
         self._learn(checked)
@@ -165,6 +169,7 @@ class Learner(ABC):
             'version': __version__,
             'algorithm': self.algorithm,
             'schema': self.schema.as_dict(),
+            'definition': self.schema.definition and self.schema.definition.as_dict(),
             'settings': self.settings.as_dict(),
             'seed': self.seed,
             'steps': self.steps,
@@ -222,7 +227,9 @@ class Learner(ABC):
         return allowed
 
     def _explore_advised(self, situation: Any, legal: Bits | None, advice: int) -> int:
-        """As `_explore`, given legal advice. The papers' learners have no use for it."""
+        """As `_explore`, given legal advice, which by default is followed less and less often."""
+        if self.rng.random() * (_ADVISED_STEPS + self.steps) < _ADVISED_STEPS:
+            return advice
         return self._explore(situation, legal)
 
     @abstractmethod

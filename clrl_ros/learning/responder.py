@@ -32,9 +32,10 @@ class Responder:
             return None
         key = observation.run, observation.step
         if key not in self._answers and self.pairing.lead(observation) >= 0:
-            features, legal = observation.outcome.features, observation.outcome.legal
-            past = self.pairing.past(observation)
-            self._answers[key] = self.learner.act(features, legal, self.learning, past)
+            now, past = observation.outcome, self.pairing.past(observation)
+            self._answers[key] = self.learner.act(
+                now.features, now.legal, self.learning, past, now.advice
+            )
             if len(self._answers) > _REMEMBERED_ANSWERS:
                 self._answers.popitem(last=False)
         return self._answers.get(key)

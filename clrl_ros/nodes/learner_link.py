@@ -11,7 +11,14 @@ from std_msgs.msg import String
 from clrl_ros.errors import InputError
 from clrl_ros.nodes.startup.process import steady_timer
 from clrl_ros.nodes.topics.messages import LATCHED, RELIABLE, Outlet
-from clrl_ros.protocol.observation import Observation, observation_values, parse_answer, schema_text
+from clrl_ros.protocol.observation import (
+    BY_LEARNER,
+    BY_TEACHER,
+    Observation,
+    observation_values,
+    parse_answer,
+    schema_text,
+)
 from clrl_ros.protocol.schema import Schema
 from clrl_ros.protocol.transition import Outcome
 
@@ -50,10 +57,13 @@ class LearnerLink:
         """Seconds, on the steady clock, that the latest observation has gone unanswered; else 0."""
         return time.monotonic() - self._asked_at if self._pending else 0.0
 
-    def publish(self, outcome: Outcome, applied: int | None = None) -> None:
+    def publish(
+        self, outcome: Outcome, applied: int | None = None, is_taught: bool = False
+    ) -> None:
         """Publish the next observation. Leave out `applied` at a start and after a pause."""
         self.step += 1
-        observation = Observation(self.run, self.step, outcome, applied)
+        by = BY_TEACHER if is_taught else BY_LEARNER
+        observation = Observation(self.run, self.step, outcome, applied, by)
         self._pending = observation if observation.needs_answer else None
         self._asked_at = time.monotonic()
         self._outlet.publish(observation_values(observation, self._schema))

@@ -2,6 +2,7 @@
 
 import sys
 import time
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from itertools import chain
@@ -38,6 +39,7 @@ from clrl_ros.robot.message_types import installed_class, installed_fields
 _LONGEST_TICK = 0.01
 _REPORT_PERIOD = 0.1
 _GRAPH_PERIOD = 0.25
+_TAKEN_OVER = 'a person drives'
 _PATIENCE = 10.0  # s for which a simulator in lock-step may wait for a refit
 
 
@@ -51,6 +53,7 @@ class RobotBridge(NodeWithCleanup, LifecycleNode):
         if not settings.robot:
             raise InputError('give the robot file, as in --ros-args -p robot:=my_robot.yaml')
         robot = load_robot(settings.robot, installed_fields)
+        robot = robot if settings.use_baseline else replace(robot, baseline=None)
         robot = self.robot = robot if settings.lock_step else replace(robot, step=None)
         if robot.step:
             self.set_parameters([Parameter('use_sim_time', value=True)])
@@ -126,16 +129,22 @@ class RobotBridge(NodeWithCleanup, LifecycleNode):
             subscribe_to_transforms(self, self._supervisor.frames)
         for topic in robot.rewards.summed_topics:
             kind = installed_class(robot.topics[topic].name)
-            subscribe_to_all(self, kind, topic, partial(self._reward, topic))
+            subscribe_to_all(
+                self, kind, topic, partial(_without_time, partial(self._receive, topic))
+            )
         for topic in robot.sensors.keys() - robot.rewards.summed_topics:
             subscribe_to_sensor(self, robot, topic, self._receive)
+        for teacher, receive in (
+            (robot.teleop, self._supervisor.receive_teleop),
+            (robot.baseline, self._supervisor.receive_baseline),
+        ):
+            if teacher:
+                kind = installed_class(robot.topics[teacher.topic].name)
+                subscribe_to_all(self, kind, teacher.topic, partial(_without_time, receive))
         self.create_service(Trigger, '~/next_episode', self._next_episode)
         for service in self.services:
             if service.srv_type is ChangeState:
                 service.callback = partial(_refusing_bad_transitions, service.callback)
-
-    def _reward(self, topic: str, message: Any, sent: int) -> None:
-        self._receive(topic, message)
 
     def _receive(self, topic: str, message: Any) -> None:
         self._heard.add(topic)
@@ -169,7 +178,8 @@ class RobotBridge(NodeWithCleanup, LifecycleNode):
             self._supervisor.hold('start', reason if self._checks_until_start else None)
 
     def _check_types(self) -> None:
-        heard = sorted({*self.robot.sensors, *self.robot.rewards.summed_topics})
+        robot = self.robot
+        heard = sorted({*robot.sensors, *robot.rewards.summed_topics, *robot.teacher_topics})
         problem = '; '.join(
             type_faults(self.robot, heard, self.get_publishers_info_by_topic).values()
         )
@@ -185,6 +195,7 @@ class RobotBridge(NodeWithCleanup, LifecycleNode):
             'episodes': supervisor.episodes,
             'successes': supervisor.results['success'],
             'failures': supervisor.results['failure'],
+            'takeovers': supervisor.takeovers,
             'interruptions': supervisor.interruptions,
         }
         if supervisor.needs_attention:
@@ -192,13 +203,15 @@ class RobotBridge(NodeWithCleanup, LifecycleNode):
             return WARN, f'standing: {supervisor.standing}' + (f'; {also}' if also else ''), figures
         if self._link.waited > _PATIENCE:
             return WARN, 'waiting for the learner', figures
+        if supervisor.is_taken_over:
+            return OK, _TAKEN_OVER, figures
         if pace := supervisor.pace.remark():
             return WARN, f'running, but {pace}', figures
         return OK, f'standing: {supervisor.standing}' if supervisor.standing else 'running', figures
 
     def _report_change(self) -> None:
         level, summary, _ = self.state()
-        summary = 'running' if level == OK else summary
+        summary = 'running' if level == OK and summary != _TAKEN_OVER else summary
         if (kind := without_figures(summary)) != self._reported:
             self._reported = kind
             self._diagnostics.publish()
@@ -206,6 +219,10 @@ class RobotBridge(NodeWithCleanup, LifecycleNode):
                 self.get_logger().info(summary)
             else:
                 self.get_logger().warning(summary)
+
+
+def _without_time(receive: Callable[[Any], None], message: Any, sent: int) -> None:
+    receive(message)
 
 
 def _refusing_bad_transitions(change_state: Any, request: Any, response: Any) -> Any:

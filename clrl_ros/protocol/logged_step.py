@@ -7,9 +7,11 @@ from clrl_ros.protocol.observation import Observation
 from clrl_ros.protocol.pairing import Pairing
 from clrl_ros.protocol.transition import Bits, Transition
 
-EXPLORING, TRIAL, FROZEN, OTHER = CHOOSERS = 'exploring', 'trial', 'frozen', 'other'
+CHOOSERS = 'exploring', 'trial', 'frozen', 'other', 'teacher'
 """Who chose an action: the learner as it explored, its frozen policy in a trial, its frozen policy
-with learning off, or someone else, such as the driver in a bag. Step logs store the position."""
+with learning off, something else such as an earlier learner in a bag, or a teacher. Step logs store
+the position."""
+EXPLORING, TRIAL, FROZEN, OTHER, TEACHER = CHOOSERS
 
 _OPEN_STEPS = 1000
 
@@ -41,6 +43,9 @@ class OpenSteps:
     def complete(self, end: Observation, transition: Transition, pairing: Pairing) -> LoggedStep:
         """The step of a transition that `pairing` has just made from the observation `end`."""
         legal, answer, chooser = self._open.pop((end.run, end.step - 1), (None, None, OTHER))
-        chooser = chooser if answer == transition.action else OTHER
+        if transition.is_taught:
+            chooser = TEACHER
+        elif answer != transition.action:
+            chooser = OTHER
         follows = len(pairing.past(end)) > 1
         return LoggedStep(transition, chooser, legal, end.outcome.result, follows)

@@ -9,9 +9,10 @@ from clrl_ros import limits
 from clrl_ros.errors import InputError, listed, quoted, unknown
 from clrl_ros.protocol.names import value_of, variable_of
 from clrl_ros.protocol.schema import Schema
-from clrl_ros.protocol.transition import Outcome
+from clrl_ros.protocol.transition import Measurements, Outcome
 from clrl_ros.settings import Declaration
 
+BY_LEARNER, BY_TEACHER = _CHOOSERS = 'learner', 'teacher'
 _OBSERVATION_KEYS = (
     'run',
     'step',
@@ -22,9 +23,12 @@ _OBSERVATION_KEYS = (
     'result',
     'legal',
     'readings',
+    'measured',
+    'by',
+    'advice',
 )
 _ANSWER_KEYS = ('run', 'step', 'action')
-_SCHEMA_KEYS = ('features', 'actions', 'context', 'readings', 'period')
+_SCHEMA_KEYS = ('features', 'actions', 'context', 'readings', 'period', 'definition')
 _ENDS = ('terminated', 'truncated')
 _RESULTS = ('success', 'failure')
 _INTEGER = re.compile(r'[+-]?[0-9]{1,20}')
@@ -38,6 +42,8 @@ class Observation(NamedTuple):
     step: int
     outcome: Outcome
     applied: int | None = None
+    by: str | None = None
+    """Who chose `applied`, if the world says."""
 
     @property
     def needs_answer(self) -> bool:
@@ -47,13 +53,19 @@ class Observation(NamedTuple):
 
 def observation_values(observation: Observation, schema: Schema) -> dict[str, str]:
     """The keys and values of an `observation` message."""
-    run, step, (features, reward, terminated, truncated, legal, result), applied = observation
+    run, step, outcome, applied, by = observation
+    features, reward, terminated, truncated, legal, result, measured, advice = outcome
     values = {'run': run, 'step': str(step), 'active': ' '.join(schema.active(features))}
     if schema.readings:
-        numbers = schema.numbers(features).items()
-        values['readings'] = ' '.join(f'{name}={number!r}' for name, number in numbers)
+        values['readings'] = _pairs(schema.numbers(features))
+    if measured:
+        values['measured'] = _pairs(measured)
     if applied is not None:
         values.update(applied=schema.actions[applied], reward=repr(float(reward)))
+        if by:
+            values['by'] = by
+    if advice is not None:
+        values['advice'] = schema.actions[advice]
     if terminated or truncated:
         values['end'] = 'terminated' if terminated else 'truncated'
     if result:
@@ -76,6 +88,8 @@ def parse_observation(message: Any, schema: Schema) -> Observation:
             raise unknown('result', result, _RESULTS)
         if end != 'terminated':
             raise InputError('the key result goes with an end of terminated')
+    if (by := values.get('by')) is not None and by not in _CHOOSERS:
+        raise unknown('by', by, _CHOOSERS)
     step = _step(values['step'])
     readings = parse_readings(values.get('readings', '').split(maxsplit=limits.READINGS), schema)
     outcome = Outcome(
@@ -85,9 +99,11 @@ def parse_observation(message: Any, schema: Schema) -> Observation:
         end == 'truncated',
         None if legal is None else schema.encode_legal(legal.split(maxsplit=limits.ACTIONS)),
         result,
+        _measurements(values['measured']) if 'measured' in values else None,
+        _action(values['advice'], schema) if 'advice' in values else None,
     )
     return Observation(
-        values['run'], step, outcome, None if applied is None else _action(applied, schema)
+        values['run'], step, outcome, None if applied is None else _action(applied, schema), by
     )
 
 
@@ -110,7 +126,8 @@ def parse_answer(message: Any, observation: Observation, schema: Schema) -> int 
 
 def schema_text(schema: Schema, period: float | None) -> str:
     """The JSON of a `schema` message; `period` is in seconds, or None for lock-step."""
-    return json.dumps({**schema.as_dict(), 'period': period}, ensure_ascii=False)
+    definition = {'definition': schema.definition.as_dict()} if schema.definition else {}
+    return json.dumps({**schema.as_dict(), 'period': period, **definition}, ensure_ascii=False)
 
 
 def parse_schema(text: str) -> tuple[Schema, float | None]:
@@ -123,8 +140,9 @@ def parse_schema(text: str) -> tuple[Schema, float | None]:
     if not isinstance(data, dict):
         raise InputError(f'expected a JSON object, not {quoted(text)}')
     _check_keys(data, _SCHEMA_KEYS, required=2)
-    period = data.pop('period', None)
-    return Schema(**data), None if period is None else float(_PERIOD.check('period', period))
+    period, definition = data.pop('period', None), data.pop('definition', None)
+    schema = Schema.from_data(data, definition)
+    return schema, None if period is None else float(_PERIOD.check('period', period))
 
 
 def _read(message: Any, keys: Sequence[str], required: int) -> dict[str, str]:
@@ -184,6 +202,19 @@ def parse_readings(pairs: Sequence[str], schema: Schema) -> dict[str, float]:
     if missing := [name for name in schema.readings if name not in readings]:
         raise InputError(f'missing readings: {listed(missing)}; give nan for one that has no value')
     return readings
+
+
+def _pairs(numbers: Measurements) -> str:
+    return ' '.join(f'{name}={float(number)!r}' for name, number in numbers.items())
+
+
+def _measurements(text: str) -> Measurements:
+    """Any names will do: a learner stores those that its definition has."""
+    pairs = (pair.rpartition('=') for pair in text.split(maxsplit=limits.MEASURED))
+    try:
+        return {name: float(number) for name, _, number in pairs}
+    except ValueError:
+        raise InputError(f'expected measured as name=number, not {quoted(text)}') from None
 
 
 def _reward(text: str) -> float:

@@ -1,6 +1,6 @@
 """Pairing observations into transitions, for live topics and for bags."""
 
-from clrl_ros.protocol.observation import Observation
+from clrl_ros.protocol.observation import BY_TEACHER, Observation
 from clrl_ros.protocol.transition import Past, Transition, extended
 
 REMEMBERED_RUNS = 64
@@ -40,4 +40,5 @@ class Pairing:
             del self._latest[next(iter(self._latest))]
         if before is None or not past:
             return None
-        return Transition.between(before[0].outcome, past[-1][1], observation.outcome)
+        is_taught = observation.by == BY_TEACHER
+        return Transition.between(before[0].outcome, past[-1][1], observation.outcome, is_taught)

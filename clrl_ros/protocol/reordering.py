@@ -29,7 +29,9 @@ class Reordering:
     def outcome(self, outcome: Outcome) -> Outcome:
         """Reorder an outcome."""
         return outcome._replace(
-            features=self.features(outcome.features), legal=self.legal(outcome.legal)
+            features=self.features(outcome.features),
+            legal=self.legal(outcome.legal),
+            advice=self._advice(outcome.advice),
         )
 
     def transition(self, transition: Transition) -> Transition:
@@ -39,4 +41,8 @@ class Reordering:
             action=int(self._target_actions[transition.action]),
             next_features=self.features(transition.next_features),
             next_legal=self.legal(transition.next_legal),
+            advice=self._advice(transition.advice),
         )
+
+    def _advice(self, action: int | None) -> int | None:
+        return None if action is None else int(self._target_actions[action])

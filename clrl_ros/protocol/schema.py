@@ -2,13 +2,15 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
 from clrl_ros import limits
 from clrl_ros.errors import InputError, listed, quoted, unknown
+from clrl_ros.protocol.definition import Definition
 from clrl_ros.protocol.names import group_of, value_of, variable_of
 from clrl_ros.protocol.transition import Bits, Ints, Sensed
 
@@ -55,6 +57,8 @@ class Schema:
     actions: Sequence[str]
     context: Sequence[str] = ()
     readings: Sequence[str] = ()
+    definition: Definition | None = field(default=None, compare=False, repr=False)
+    """What the names mean, if the task says."""
 
     def __post_init__(self) -> None:
         for kind, limit in _LIMITS.items():
@@ -74,6 +78,11 @@ class Schema:
     def sensed(self) -> tuple[str, ...]:
         """The features, then the readings: the order of the arrays that learners take."""
         return (*self.features, *self.readings)
+
+    @cached_property
+    def measured(self) -> tuple[str, ...]:
+        """The names of the numbers that are stored with each step, and not learned from."""
+        return tuple(number.label for number in self.definition.measured) if self.definition else ()
 
     @cached_property
     def groups(self) -> dict[str, Ints]:
@@ -150,8 +159,25 @@ class Schema:
                     found.append(f'{verb} {kind} {listed(sorted(names))}')
         return '; '.join(found)
 
+    def changes(self, other: 'Schema') -> dict[str, str]:
+        """By label, the meanings that `other` changes, as far as both have a definition."""
+        ours, theirs = self.definition, other.definition
+        return ours.changes(theirs) if ours and theirs else {}
+
+    def conflict(self, other: 'Schema') -> str:
+        """Say why steps of `other` are not steps of this task; empty if they are."""
+        changes = listed(self.changes(other).values(), '; ')
+        found = self.difference(other), changes and f'changes the meaning: {changes}'
+        return ', and '.join(filter(None, found))
+
+    @classmethod
+    def from_data(cls, names: Mapping[str, Any], definition: Any) -> 'Schema':
+        """From the JSON data of a schema, and that of its definition or None."""
+        known = None if definition is None else Definition.from_data(definition)
+        return cls(**names, definition=known)
+
     def as_dict(self) -> dict[str, list[str]]:
-        """The schema as JSON data, with `readings` only if it has some."""
+        """The names as JSON data, with `readings` only if it has some."""
         kinds = [kind for kind in _LIMITS if kind != 'readings' or self.readings]
         return {kind: list(getattr(self, kind)) for kind in kinds}
 

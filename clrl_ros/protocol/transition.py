@@ -1,6 +1,6 @@
 """One step of experience."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,6 +15,8 @@ Sensed = NDArray[Any]
 """A schema's features as booleans. If it has readings, they follow, and all are floats."""
 Past = Sequence[tuple[Sensed, int]]
 """The latest steps of an episode, oldest first: what was sensed, and the action then taken."""
+Measurements = Mapping[str, float]
+"""By name, the numbers of a task's definition, from which a step can be scored again."""
 
 
 def extended(past: Past, features: Sensed, action: int) -> Past:
@@ -32,6 +34,9 @@ class Outcome(NamedTuple):
     legal: Bits | None = None
     result: str | None = None
     """`success` or `failure`, if the episode has terminated and the task says how it went."""
+    measured: Measurements | None = None
+    advice: int | None = None
+    """The action that a controller of the user's proposes now."""
 
     @property
     def ended(self) -> bool:
@@ -58,6 +63,8 @@ class Transition(NamedTuple):
     """Whether a teacher chose the action: a person who took over, or the driver in a bag."""
     advice: int | None = None
     """The action that a controller of the user's proposed, whether or not it was taken."""
+    measured: Measurements | None = None
+    next_measured: Measurements | None = None
 
     @property
     def ended(self) -> bool:
@@ -65,7 +72,9 @@ class Transition(NamedTuple):
         return self.terminated or self.truncated
 
     @classmethod
-    def between(cls, before: Outcome, action: int, after: Outcome) -> 'Transition':
+    def between(
+        cls, before: Outcome, action: int, after: Outcome, is_taught: bool = False
+    ) -> 'Transition':
         """Pair two outcomes, of which the action led from the first to the second."""
         return cls(
             before.features,
@@ -75,4 +84,8 @@ class Transition(NamedTuple):
             after.terminated,
             after.truncated,
             after.legal,
+            is_taught,
+            before.advice,
+            before.measured,
+            after.measured,
         )

@@ -12,6 +12,7 @@ import numpy as np
 from clrl_ros.errors import InputError, listed
 from clrl_ros.protocol.transition import Bits, Outcome
 from clrl_ros.robot.file.commands import Commands
+from clrl_ros.robot.file.definition import scored_features
 from clrl_ros.robot.file.rewards import RewardInputs
 from clrl_ros.robot.file.robot_file import Robot
 from clrl_ros.robot.message_types import stamp_of
@@ -29,13 +30,10 @@ class RobotTask:
         sampled = ((term.topic, term.measure) for term in measured if term.use != 'sum')
         self._detections = Detections(robot, sampled)
         self._account = RewardAccount(measured, self._detections)
-        self._scored = {term.feature for term in robot.rewards.fixed if term.feature}
-        self._scored.update(robot.episode.end)
+        self._scored = scored_features(robot.rewards, robot.episode)
         self.frames = self._detections.frames
         self.skews: dict[str, float] = {}
         """By how many seconds the stamps lead the clock, on the topics that are refused for it."""
-        self.reward_inputs: RewardInputs | None = None
-        """What the latest step's reward and ending were scored from."""
         self.restart(-math.inf)
 
     def restart(self, now: float) -> None:
@@ -60,7 +58,7 @@ class RobotTask:
         self.commands: Commands = self.robot.actions.stop
         """What belongs on the wire now."""
         self.cut_by: str | None = None
-        """The guard or end feature that has stopped the action before its time."""
+        """The guard, the end feature or the person that has stopped the action before its time."""
         self._previous_action: int | None = None
         self._account.open()
         self._await_readings(now)
@@ -137,6 +135,18 @@ class RobotTask:
         """The features that end an episode, and are on."""
         return list(filter(self._detections.is_on, self.robot.episode.end))
 
+    def legal(self) -> Bits:
+        """The actions that no guard forbids now."""
+        legal = np.ones(len(self.robot.actions.names), bool)
+        for guard in self.robot.actions.guards:
+            if self._detections.is_on(guard.feature):
+                legal &= ~guard.forbidden
+        return legal
+
+    def cut(self, cause: str) -> None:
+        """Stop for the rest of the step, which still counts as its action's."""
+        self.cut_by, self.commands = self.cut_by or cause, self.robot.actions.stop
+
     def is_ending(self) -> bool:
         """Whether the step under way is the episode's last."""
         return bool(self._endings) or self._steps + 1 == self.robot.episode.steps
@@ -151,17 +161,22 @@ class RobotTask:
             self._detections.hold(feature)
         episode, reward = self.robot.episode, 0.0
         on = frozenset(filter(self._detections.is_on, self._scored))
+        stored = self.robot.stored
+        measured = {name: float(self._detections.is_on(name)) for name in stored.bits}
+        measured |= {name: self._detections.number(d) for name, d in stored.numbers.items()}
         if self.action is not None:
             amounts = self._account.amounts()
-            self.reward_inputs = RewardInputs(self.action, self._previous_action, on, amounts)
-            reward = self.robot.rewards.score(self.reward_inputs)
+            measured |= {name: amounts[index] for name, index in stored.amounts.items()}
+            inputs = RewardInputs(self.action, self._previous_action, on, amounts)
+            reward = self.robot.rewards.score(inputs)
             self._previous_action = self.action
             self._account.open()
             self._steps += 1
         terminated = not on.isdisjoint(episode.end)
         truncated = not terminated and self._steps >= (episode.steps or math.inf)
         sensed = self._detections.sensed(self.robot.schema)
-        return Outcome(sensed, reward, terminated, truncated, self._legal(), episode.result(on))
+        result = episode.result(on)
+        return Outcome(sensed, reward, terminated, truncated, self.legal(), result, measured)
 
     def _await_readings(self, since: float) -> None:
         self._since = since
@@ -176,13 +191,6 @@ class RobotTask:
         """Stop for the rest of the step once a guard forbids its action or the episode is over."""
         for feature in self._watched:
             if self._detections.is_on(feature):
-                self.cut_by, self.commands = self.cut_by or feature, self.robot.actions.stop
+                self.cut(feature)
                 if feature in self.robot.episode.end:
                     self._endings.add(feature)
-
-    def _legal(self) -> Bits:
-        legal = np.ones(len(self.robot.actions.names), bool)
-        for guard in self.robot.actions.guards:
-            if self._detections.is_on(guard.feature):
-                legal &= ~guard.forbidden
-        return legal

@@ -7,16 +7,17 @@ from typing import Any
 
 from clrl_ros.errors import InputError, listed
 from clrl_ros.learning.learner import Learner
-from clrl_ros.protocol.logged_step import CHOOSERS, EXPLORING, FROZEN, OTHER, TRIAL
+from clrl_ros.protocol.logged_step import CHOOSERS, EXPLORING, FROZEN, OTHER, TEACHER, TRIAL
 from clrl_ros.protocol.reordering import Reordering
 from clrl_ros.runs.decision import Decision, decide, sensed_line
-from clrl_ros.runs.step_log import ENDINGS, StepTable
+from clrl_ros.runs.step_log import ENDINGS, StepTable, guard_bit
 
 _CHOSEN_BY = {
     EXPLORING: 'chosen while exploring',
     TRIAL: 'chosen by the frozen policy of that time',
     FROZEN: 'chosen by the frozen policy',
     OTHER: 'not chosen by the learner',
+    TEACHER: 'chosen by a teacher',
 }
 
 
@@ -31,8 +32,8 @@ class PastStep:
     chooser: str
     reward: float
     ending: str | None
-    guards: list[list[str]]
-    """The guards in force. Each is a list of features, of which at least one was on."""
+    guards: list[str]
+    """The features of the guards in force."""
     policy_steps: int
     decision: Decision
 
@@ -45,7 +46,7 @@ class PastStep:
     def text(self, whole: bool = False) -> str:
         """In words."""
         ending = f'; the episode ended: {self.ending}' if self.ending else ''
-        guards = '; '.join(' or '.join(features) for features in self.guards)
+        guards = listed(self.guards)
         forbidden = listed(self.decision.forbidden)
         lines = [
             f'step {self.step:,}: {self.applied}, {_CHOSEN_BY[self.chooser]}; '
@@ -73,8 +74,11 @@ def past_step(
     past = [(order.features(x), index[schema.actions[a]]) for x, a in table.past(position)]
     decision = decide(learner, order.features(sensed), order.legal(legal), past)
     active = schema.active(sensed)
-    off = set(schema.features) - set(active)
-    possible = {feature: actions for feature, actions in guards.items() if feature not in off}
+    hidden = guards.keys() - schema.feature_index.keys()
+    on = {*active, *(feature for feature in hidden if int(row['guards']) & guard_bit(feature))}
+    in_force = [
+        f for f, actions in guards.items() if f in on and {*actions} <= {*decision.forbidden}
+    ]
     return PastStep(
         step,
         active,
@@ -83,24 +87,7 @@ def past_step(
         CHOOSERS[row['chooser']],
         float(row['reward']),
         ENDINGS[row['ending']],
-        _guards_in_force(possible, set(decision.forbidden), active),
+        in_force,
         learner.steps,
         decision,
     )
-
-
-def _guards_in_force(
-    guards: Mapping[str, Sequence[str]], forbidden: set[str], active: list[str]
-) -> list[list[str]]:
-    """A hidden feature is not observed, so it is known only by the actions that it forbids."""
-    fitting = {name: set(actions) for name, actions in guards.items() if forbidden >= set(actions)}
-    found = [[name] for name in fitting if name in active]
-    for action in sorted(forbidden):
-        suspects = [name for name, actions in fitting.items() if action in actions]
-        if suspects:
-            found.append(suspects)
-    needed: list[list[str]] = []
-    for suspects in sorted(found, key=len):
-        if not any(set(known) <= set(suspects) for known in needed):
-            needed.append(suspects)
-    return needed

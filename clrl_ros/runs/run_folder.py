@@ -105,7 +105,7 @@ class RunFolder:
         self._episodes = CsvLog(path / EPISODES, EPISODE_COLUMNS)
         self._rewards = CsvLog(path / REWARDS, ['step', 'mean_reward'])
         self._relevance = CsvLog(path / RELEVANCE, ['step', 'context', *groups])
-        self._steps = StepLog(path, learner.schema)
+        self._steps = StepLog(path, learner.schema, guards or ())
         tables = self._episodes, self._rewards, self._relevance
         self._logs: list[CsvLog | StepLog] = [*tables, self._steps]
         recorded = [int(log.last_row[0]) for log in tables if log.last_row]
@@ -133,9 +133,9 @@ class RunFolder:
         """Record the episode in progress, if it has a step."""
         if self._sum.steps:
             self.episode += 1
-            _, steps, total, result, chooser = self._sum.finish(self.step, result)
+            _, steps, total, result, chooser, takeovers = self._sum.finish(self.step, result)
             end = 'terminated' if terminated else 'truncated'
-            row = self.step, self.episode, steps, total, end, result, chooser
+            row = self.step, self.episode, steps, total, end, result, chooser, takeovers
             self._episodes.pending.append(row)
 
     def drop_episode(self) -> None:

@@ -15,11 +15,13 @@ _Z = NormalDist().inv_cdf(_UPPER_QUANTILE)
 _TITLES = {
     'success': 'success',
     'failure': 'failure',
+    'taken_over': 'taken over',
     'mean_return': 'return',
     'mean_steps': 'steps an episode',
     'mean_reward': 'reward a step',
 }
-_SHARES = 'success', 'failure'
+_RESULTS = 'success', 'failure'
+_SHARES = *_RESULTS, 'taken_over'
 
 
 class Statistic(NamedTuple):
@@ -61,14 +63,21 @@ class Score(NamedTuple):
 
     @classmethod
     def of_episodes(cls, episodes: Sequence[PlayedEpisode], has_results: bool) -> 'Score':
-        """The shares of success and failure are given only for a task that `has_results`."""
-        results = [episode.result for episode in episodes]
+        """The shares of success and failure are given only for a task that `has_results`.
+
+        An episode that was taken over is neither, and its return and its steps are left out.
+        """
+        results = [episode.own_result for episode in episodes]
         figures = {
             name: measure_share(results.count(name), len(results))
-            for name in (_SHARES if has_results else ())
+            for name in (_RESULTS if has_results else ())
         }
-        figures['mean_return'] = measure_mean([episode.total for episode in episodes])
-        figures['mean_steps'] = measure_mean([episode.steps for episode in episodes], lowest=1)
+        alone = [episode for episode in episodes if not episode.takeovers]
+        if len(alone) < len(episodes):
+            figures['taken_over'] = measure_share(len(episodes) - len(alone), len(episodes))
+        if alone:
+            figures['mean_return'] = measure_mean([episode.total for episode in alone])
+            figures['mean_steps'] = measure_mean([episode.steps for episode in alone], lowest=1)
         return cls(figures, len(episodes))
 
     @classmethod

@@ -3,7 +3,7 @@
 from collections import Counter, deque
 from collections.abc import Callable, Sequence
 
-from clrl_ros.protocol.logged_step import EXPLORING, FROZEN, OTHER, TRIAL, LoggedStep
+from clrl_ros.protocol.logged_step import EXPLORING, FROZEN, OTHER, TEACHER, TRIAL, LoggedStep
 from clrl_ros.runs.episodes import EpisodeSum, PlayedEpisode
 from clrl_ros.runs.score import Score
 from clrl_ros.runs.trend import Trend
@@ -20,9 +20,17 @@ class Scoreboard:
     def __init__(self, step: int = 0) -> None:
         self.step, self.episodes = step, 0
         self.results: Counter[str] = Counter()
+        self.taught_episodes = self._ended_takeovers = 0
+        """A teacher's episodes count in `episodes`, and not in `results`."""
+        self._has_results = False
         self.on_episode: Callable[[PlayedEpisode], object] = lambda episode: None
         self._episode, self._stretch = EpisodeSum(), EpisodeSum()
         self._forget()
+
+    @property
+    def takeovers(self) -> int:
+        """How often a person has taken over, in the episode under way too."""
+        return self._ended_takeovers + self._episode.takeovers
 
     def add(self, step: LoggedStep) -> None:
         """Count a step."""
@@ -42,7 +50,8 @@ class Scoreboard:
         if not self.episodes:
             self._stretch.add(reward, chooser)
             if self._stretch.steps == STRETCH:
-                self._note(self._stretch.finish(self.step))
+                stretch = self._stretch.finish(self.step)
+                self._note(stretch._replace(chooser=TEACHER) if stretch.takeovers else stretch)
 
     def add_episode(self, episode: PlayedEpisode) -> None:
         """Count a whole episode."""
@@ -50,13 +59,18 @@ class Scoreboard:
             self._forget()
         self.step = episode.step
         self.episodes += 1
-        if episode.result:
-            self.results[episode.result] += 1
+        self._ended_takeovers += episode.takeovers
+        self._has_results |= bool(episode.result)
+        if episode.chooser == TEACHER:
+            self.taught_episodes += 1
+        elif episode.own_result:
+            self.results[episode.own_result] += 1
         self._note(episode)
         self.on_episode(episode)
 
     def drop_episode(self) -> None:
         """Forget the episode in progress, as when the world has restarted."""
+        self._ended_takeovers += self._episode.takeovers
         self._episode.drop()
 
     def frozen_score(self) -> Score | None:
@@ -70,13 +84,17 @@ class Scoreboard:
     def lines(self) -> list[str]:
         """All that is known, in words."""
         lines = []
-        if self.results:
+        if self._has_results and self.episodes > self.taught_episodes:
             successes, failures = self.results['success'], self.results['failure']
-            others = self.episodes - successes - failures
+            others = self.episodes - self.taught_episodes - successes - failures
             lines.append(
                 f'episodes: {successes:,} succeeded, {failures:,} failed, {others:,} did neither'
             )
-        if self._chooser == OTHER and (score := self._score(self._others)):
+        if self.takeovers:
+            lines.append(f'takeovers: {self.takeovers:,}')
+        if self._chooser == TEACHER and (score := self._score(self._taught)):
+            lines.append(f"the teacher's own, last {score.extent}: {score.line(False)}")
+        elif self._chooser == OTHER and (score := self._score(self._others)):
             lines.append(f'not chosen by the learner, last {score.extent}: {score.line(False)}')
         elif self._is_learning and (score := self._score(self._learning)):
             lines.append(f'while learning, last {score.extent}: {score.line(False)}')
@@ -95,6 +113,8 @@ class Scoreboard:
             'episodes': self.episodes,
             'successes': self.results['success'],
             'failures': self.results['failure'],
+            'takeovers': self.takeovers,
+            'taught_episodes': self.taught_episodes,
             'frozen_episodes': score.episodes if score else 0,
         }
         for name, (value, interval) in score.figures.items() if score else ():
@@ -114,6 +134,7 @@ class Scoreboard:
         """Of the latest episode."""
         self._learning: deque[PlayedEpisode] = deque(maxlen=_RECENT)
         self._others: deque[PlayedEpisode] = deque(maxlen=_RECENT)
+        self._taught: deque[PlayedEpisode] = deque(maxlen=_RECENT)
         self._trials: deque[PlayedEpisode] = deque(maxlen=_SCORED)
         self._frozen: deque[PlayedEpisode] = deque(maxlen=_SCORED)
         self._trend = Trend()
@@ -122,12 +143,15 @@ class Scoreboard:
         self._chooser = episode.chooser
         if self._is_learning:
             self._learning.append(episode)
-            self._trend.add(episode)
+            if not episode.takeovers:
+                self._trend.add(episode)
             self._frozen.clear()
             if episode.chooser == TRIAL:
                 self._trials.append(episode)
         elif episode.chooser == FROZEN:
             self._frozen.append(episode)
+        elif episode.chooser == TEACHER:
+            self._taught.append(episode._replace(takeovers=0))
         else:
             self._others.append(episode)
 
@@ -136,4 +160,4 @@ class Scoreboard:
             return None
         if not self.episodes:
             return Score.of_stretches(episodes)
-        return Score.of_episodes(episodes, has_results=bool(self.results))
+        return Score.of_episodes(episodes, self._has_results)

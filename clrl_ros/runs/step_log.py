@@ -5,7 +5,9 @@ A file is one line of JSON, which is the schema, followed by rows of a fixed siz
 
 import json
 import struct
+import zlib
 from collections import deque
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -23,7 +25,7 @@ from clrl_ros.runs.csv_log import append_after
 STEPS, EARLIER_STEPS = 'steps.bin', 'steps.earlier.bin'
 MAX_BYTES = 4 << 20
 ENDINGS = None, 'truncated', 'terminated', 'success', 'failure'
-_HEAD = struct.Struct('<qdHBB?')
+_HEAD = struct.Struct('<qdHBB?Q')
 _HEAD_FIELDS = [
     ('step', '<i8'),
     ('reward', '<f8'),
@@ -31,7 +33,13 @@ _HEAD_FIELDS = [
     ('chooser', 'u1'),
     ('ending', 'u1'),
     ('follows', '?'),
+    ('guards', '<u8'),
 ]
+
+
+def guard_bit(feature: str) -> int:
+    """A guard's place in a row's `guards`. It stays the same when other guards come and go."""
+    return 1 << zlib.crc32(feature.encode()) % 64
 
 
 def _row_type(schema: Schema) -> np.dtype[Any]:
@@ -55,7 +63,8 @@ def _rows(path: Path, schema: Schema) -> NDArray[Any]:
 class StepLog:
     """Appends to `STEPS`. When that passes `MAX_BYTES`, it replaces `EARLIER_STEPS`."""
 
-    def __init__(self, folder: Path, schema: Schema) -> None:
+    def __init__(self, folder: Path, schema: Schema, guards: Iterable[str] = ()) -> None:
+        self._guards = {feature: guard_bit(feature) for feature in guards}
         self._path, self._first_line = folder / STEPS, _first_line(schema)
         self._features = len(schema.features)
         self._all_legal = np.packbits(np.ones(len(schema.actions), bool)).tobytes()
@@ -69,8 +78,10 @@ class StepLog:
         features, action, reward, _, terminated, truncated, _, *_ = step.transition
         ending = step.result or ('terminated' if terminated else 'truncated' if truncated else None)
         chooser = CHOOSERS.index(step.chooser)
+        measured = step.transition.measured or {}
+        guards = sum({bit for feature, bit in self._guards.items() if measured.get(feature)})
         self._pending.append(
-            _HEAD.pack(number, reward, action, chooser, ENDINGS.index(ending), step.follows)
+            _HEAD.pack(number, reward, action, chooser, ENDINGS.index(ending), step.follows, guards)
             + np.packbits(features[: self._features] != 0).tobytes()
             + (self._all_legal if step.legal is None else np.packbits(step.legal).tobytes())
             + features[self._features :].astype('<f8').tobytes()

@@ -7,7 +7,7 @@ import numpy as np
 from clrl_ros.protocol.schema import Schema
 from clrl_ros.protocol.transition import Bits, Outcome
 from clrl_ros.settings import Settings, setting
-from clrl_ros.worlds.world import Policy, World
+from clrl_ros.worlds.world import FEATURES, Policy, World, defined
 
 SIZE = 10
 STAGES = 3
@@ -63,10 +63,13 @@ class Chase(World):
         self._zero_bits = STAGES + len(values) * np.arange(len(variables)) - values[0]
         # The shuffle is part of the task, so it is the same for every seed.
         self._shuffle = np.random.default_rng(0).permutation(len(names))
+        sensing = f'encoding: {settings.encoding}'
         if settings.opaque:
-            self.schema = Schema([f'f{index}' for index in range(len(names))], list(MOVES))
+            schema = Schema([f'f{index}' for index in range(len(names))], list(MOVES))
+            sensing += f', balls: {settings.balls}, noise: {settings.noise}, opaque: true'
         else:
-            self.schema = Schema(names, list(MOVES), ['stage'])
+            schema = Schema(names, list(MOVES), ['stage'])
+        self.schema = defined(schema, 'chase', {FEATURES: sensing})
         self.positions = np.zeros((settings.balls + 1, 2), int)
         self.stage, self.steps = 1, 0
         self._under_way = [_STAND] * settings.delay

@@ -25,6 +25,7 @@ class GymObservations:
     def __init__(self, space: Any, bins: int, sample: Callable[[], list[Any]]) -> None:
         self.features: list[str] = []
         self.readings: list[str] = []
+        self.is_binned = False
         self._encoders: list[tuple[_Keys, Callable[[Any], Any]]] = []
         self._boxes: list[_Keys] = []
         sample = cache(sample)
@@ -34,6 +35,7 @@ class GymObservations:
                 self.readings += _reading_names(leaf, path, name)
                 self._boxes.append(path)
             elif isinstance(leaf, spaces.Box):
+                self.is_binned = True
                 self._add(path, _binned(leaf, name, bins, [_at(seen, path) for seen in sample()]))
             elif isinstance(leaf, spaces.Discrete | spaces.MultiBinary | spaces.MultiDiscrete):
                 self._add(path, _discrete(leaf, name))

@@ -13,7 +13,7 @@ from clrl_ros.protocol.transition import Outcome
 from clrl_ros.settings import Settings, Value, setting
 from clrl_ros.worlds.gym_actions import GymActions
 from clrl_ros.worlds.gym_observations import FEWEST_BINS, GymObservations
-from clrl_ros.worlds.world import World
+from clrl_ros.worlds.world import FEATURES, World, defined
 
 gymnasium = import_extra('gymnasium')
 
@@ -54,7 +54,10 @@ class GymTask(World):
             cleanup.callback(self.env.close)
             self._actions = GymActions(self.env.action_space, environment)
             senses = GymObservations(self.env.observation_space, settings.bins, self._calibrate)
-            self.schema = Schema(senses.features, self._actions.names, readings=senses.readings)
+            schema = Schema(senses.features, self._actions.names, readings=senses.readings)
+            bins = settings.bins if senses.is_binned else 0
+            meanings = {'the environment': self.env.spec.id, FEATURES: f'bins: {bins}'}
+            self.schema = defined(schema, 'gym', meanings)
             self._senses, self._cleanup = senses, cleanup.pop_all()
         self._next_seed: int | None = int(self.rng.integers(2**31))
 

@@ -2,14 +2,19 @@
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Callable
-from typing import Any, ClassVar
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 
+from clrl_ros.protocol.definition import Definition, Meaning
 from clrl_ros.protocol.schema import Schema
 from clrl_ros.protocol.transition import Bits, Outcome, Sensed
 from clrl_ros.settings import Settings, Value
+
+if TYPE_CHECKING:
+    from clrl_ros.robot.file.robot_file import Robot
 
 Policy = Callable[[Sensed, Bits | None], int]
 """Maps the features and the legal mask to an action. If it remembers, it has a method `reset`."""
@@ -19,6 +24,19 @@ def start_episode(policy: Policy) -> None:
     """Have a policy that remembers forget the previous episode."""
     if hasattr(policy, 'reset'):
         policy.reset()
+
+
+FEATURES = 'the features'
+"""The label of a meaning that holds for all features and readings."""
+
+
+def defined(schema: Schema, kind: str, meanings: Mapping[str, str]) -> Schema:
+    """A schema with the settings that give its names their meaning, as text by label.
+
+    Settings of the surroundings, such as an opponent or a delay, are not among them.
+    """
+    definition = Definition(kind, tuple(Meaning(*meaning) for meaning in meanings.items()))
+    return replace(schema, definition=definition)
 
 
 class World(ABC):
@@ -32,6 +50,8 @@ class World(ABC):
     longest_play: float = math.inf
     """The steps after which `play` gives up an episode that does not end."""
     schema: Schema
+    robot: 'Robot | None' = None
+    """The task's robot file, if it is one."""
 
     def __init__(self, settings: Any, seed: int) -> None:
         self.settings = settings

@@ -63,7 +63,7 @@ def test_a_step_is_told_with_what_was_sensed_and_the_guards_in_force(clrl):
     assert (found['applied'], found['reward']) == ('spin', step.transition.reward)
     assert list(found['values']) == list(world.schema.actions)
     text = clrl(f'explain run --step {number}')
-    assert 'guards in force: blocked or grazing, forbidding forward, left, right' in text
+    assert 'guards in force: blocked, forbidding forward, left, right' in text
     assert 'the run holds steps from 1 to 400' in clrl('explain run --step 401', code=2)
 
 

@@ -95,7 +95,7 @@ def test_results_and_the_frozen_score_are_on_diagnostics_and_in_the_log(ros):
     assert node.stop() == 0
     assert 'frozen policy, 4 episodes: success 75% (30% to 95%)' in node.output
     [episodes] = ros.folder.glob('runs/*/episodes.csv')
-    assert episodes.read_text().endswith('6,6,1,1.0,terminated,failure,frozen\n')
+    assert episodes.read_text().endswith('6,6,1,1.0,terminated,failure,frozen,0\n')
 
 
 @pytest.mark.parametrize('number', [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])

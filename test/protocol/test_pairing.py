@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from clrl_ros.protocol.observation import Observation
 from clrl_ros.protocol.pairing import Pairing
-from clrl_ros.protocol.transition import Outcome
+from clrl_ros.protocol.transition import Outcome, Transition
 
 
 def seen(step, run='a', applied=0, **fields):
@@ -29,7 +29,7 @@ def test_the_second_observation_gives_the_action_the_reward_and_the_end():
         True,
         second.outcome.legal,
     )
-    np.testing.assert_equal(tuple(transition), expected)
+    np.testing.assert_equal(tuple(transition), tuple(Transition(*expected)))
 
 
 @pytest.mark.parametrize(

@@ -163,3 +163,47 @@ def test_a_goal_is_followed_through_the_recorded_tf(tmp_path, bag):
     sections = {'reward': [{**ahead, 'use': 'change'}], 'sensors': {'goal': {'latched': True}}}
     steps, _ = read(bag.write(tmp_path), write_robot(tmp_path, features={'x': ahead}, **sections))
     assert [reward for _, _, reward, _ in steps] == pytest.approx([-0.04] * 5)
+
+
+def taught(path, robot=None, namespace=''):
+    with open_recording(path, robot, namespace) as recording:
+        steps = list(recording.steps(recording.schema))
+    assert all(step.transition.is_taught == (step.chooser == 'teacher') for step in steps)
+    return [step.transition.is_taught for step in steps]
+
+
+@pytest.mark.parametrize(
+    ('by', 'has_answers', 'expected'),
+    [(None, False, True), (None, True, False), ('learner', False, False), ('teacher', True, True)],
+)
+def test_observed_steps_are_taught_unless_the_learner_drove(
+    tmp_path, bag, by, has_answers, expected
+):
+    announce(bag, 1)
+    for step in range(2):
+        values = {'run': 'r', 'step': step, 'active': 'a', 'applied': 'x', 'reward': 0}
+        bag.add('/r1/observation', 2 + step, bag.observation(**values, **{'by': by} if by else {}))
+    if has_answers:
+        bag.add('/r1/action', 2.5, bag.observation(run='r', step=0, action='x'))
+    assert taught(bag.write(tmp_path), namespace='r1') == [expected]
+
+
+def test_a_drive_is_taught_but_while_the_learner_answers_and_no_person_is_in_charge(tmp_path, bag):
+    drive(bag, *[(FORWARD, 2.0)] * 6)
+    for tick in range(15):
+        bag.add(
+            '/action', 102.1 + 0.2 * tick, bag.observation(run='r', step=tick, action='forward')
+        )
+    bag.add('/stick', 103.1, bag.twist(**FORWARD))
+    robot = write_robot(tmp_path, teleop={'topic': 'stick', 'release': 0.2})
+    found = taught(bag.write(tmp_path), robot)
+    assert found[:25] == [True] * 10 + [False] * 5 + [True] * 4 + [False] * 6 and found[-1]
+
+
+def test_an_analogue_stick_that_wavers_within_each_step_counts_by_its_mean(tmp_path, bag):
+    rng = np.random.default_rng(0)
+    drive(bag, *[(None, 2.0)] * 10)
+    for time in np.arange(100, 110, 0.02):
+        bag.add('/cmd_vel', time, bag.twist(x=0.18 + rng.normal(0, 0.04), turn=rng.normal(0, 0.2)))
+    steps, _ = read(bag.write(tmp_path), write_robot(tmp_path))
+    assert len(steps) > 40 and {action for _, action, _, _ in steps} == {'forward'}

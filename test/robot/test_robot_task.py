@@ -225,13 +225,3 @@ def test_a_sector_with_no_test_is_a_reading_within_the_lidars_limits(start, dist
     task = start(features={'gap': {'topic': 'scan', 'type': BLOCKED['type'], 'sector': [-1, 1]}})
     task.receive('scan', scan(distance), 10.2)
     assert task.robot.schema.numbers(task.observe().features) == {'gap': reading}
-
-
-def test_a_steps_measurements_can_be_scored_by_another_file(start):
-    def terms(scale):
-        speed = {'topic': 'scan', 'sector': [-1, 1], 'scale': scale}
-        return [speed, {'action': 'left', 'value': scale}]
-
-    task = start(reward=terms(1))
-    assert take_steps(task, LEFT)[0].reward == 3
-    assert start(reward=terms(10)).robot.rewards.score(task.reward_inputs) == 30

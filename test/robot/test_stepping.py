@@ -21,7 +21,7 @@ class SteppedBench:
     def send(self, commands):
         self.is_moving = any(command.message for command in commands)
 
-    def ask(self, outcome, applied):
+    def ask(self, outcome, applied, is_taught):
         self.observed.append((self.clock, applied))
         self.is_open = True
 

@@ -37,16 +37,16 @@ def test_a_single_legal_action_has_no_margin():
     ('active', 'legal', 'expected'),
     [
         ([], 'a b c', []),
-        (['seen'], 'b c', [['seen']]),
-        ([], 'b c', [['hidden', 'twin']]),
-        ([], 'c', [['wide']]),
+        (['seen'], 'b c', ['seen']),
+        (['twin'], 'b c', ['twin']),
+        (['hidden', 'wide'], 'c', ['hidden', 'wide']),
     ],
 )
-def test_guards_are_told_from_what_was_sensed_and_forbidden(tmp_path, active, legal, expected):
+def test_the_guards_in_force_are_on_record(tmp_path, active, legal, expected):
     guards = {'seen': ['a'], 'hidden': ['a'], 'twin': ['a'], 'wide': ['a', 'b']}
     schema = Schema(['seen'], ['a', 'b', 'c'])
-    log, sensed = StepLog(tmp_path, schema), schema.encode(active)
-    transition = Transition(sensed, 2, 0.0, sensed)
+    log, sensed = StepLog(tmp_path, schema, guards), np.array(['seen' in active])
+    transition = Transition(sensed, 2, 0.0, sensed, measured=dict.fromkeys(active, 1.0))
     log.add(1, LoggedStep(transition, legal=schema.encode_legal(legal.split())))
     log.flush()
     learner = make_learner('q', Schema(['seen'], ['c', 'b', 'a']))

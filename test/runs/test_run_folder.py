@@ -36,9 +36,9 @@ def test_a_run_leaves_its_settings_seed_version_and_episodes(tmp_path):
     found = json.loads((tmp_path / 'run.json').read_text())
     assert (found['seed'], found['version'], found['settings']['gamma']) == (7, __version__, 0.5)
     assert rows(tmp_path / 'episodes.csv') == [
-        ['step', 'episode', 'steps', 'return', 'end', 'result', 'chooser'],
-        ['3', '1', '2', '-3.0', 'terminated', 'failure', 'exploring'],
-        ['5', '2', '2', '-3.0', 'terminated', '', 'exploring'],
+        ['step', 'episode', 'steps', 'return', 'end', 'result', 'chooser', 'takeovers'],
+        ['3', '1', '2', '-3.0', 'terminated', 'failure', 'exploring', '0'],
+        ['5', '2', '2', '-3.0', 'terminated', '', 'exploring', '0'],
     ]
 
 
@@ -73,9 +73,9 @@ def test_episodes_of_the_first_release_get_the_new_columns(tmp_path):
     add_episodes(run, 1)
     run.close()
     assert rows(tmp_path / 'episodes.csv') == [
-        ['step', 'episode', 'steps', 'return', 'end', 'result', 'chooser'],
-        ['9', '1', '9', '2.0', 'truncated', '', ''],
-        ['11', '2', '2', '-3.0', 'terminated', 'failure', 'exploring'],
+        ['step', 'episode', 'steps', 'return', 'end', 'result', 'chooser', 'takeovers'],
+        ['9', '1', '9', '2.0', 'truncated', '', '', ''],
+        ['11', '2', '2', '-3.0', 'terminated', 'failure', 'exploring', '0'],
     ]
 
 

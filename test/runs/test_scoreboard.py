@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from clrl_ros import Transition
-from clrl_ros.protocol.logged_step import EXPLORING, FROZEN, OTHER, TRIAL, LoggedStep
+from clrl_ros.protocol.logged_step import EXPLORING, FROZEN, OTHER, TEACHER, TRIAL, LoggedStep
 from clrl_ros.runs.episodes import PlayedEpisode
 from clrl_ros.runs.score import measure_mean, measure_share
 from clrl_ros.runs.scoreboard import Scoreboard
@@ -122,3 +122,24 @@ def test_episodes_that_get_shorter_for_the_same_return_are_progress():
     for steps in range(100, 10, -1):
         trend.add(PlayedEpisode(0, steps, 10.0))
     assert trend.verdict() == 'still improving'
+
+
+def test_a_teachers_score_is_never_shown_as_the_learners():
+    board = Scoreboard()
+    play(board, [TEACHER, TEACHER], times=30)
+    assert board.lines() == [
+        "the teacher's own, last 20 episodes: "
+        'success 100%, failure 0%, return 2, steps an episode 2',
+        'frozen policy: not measured yet',
+    ]
+    assert (board.figures()['successes'], board.figures()['taught_episodes']) == (0, 30)
+
+
+def test_an_episode_that_is_taken_over_counts_against_the_policy():
+    board = Scoreboard()
+    play(board, [FROZEN], times=3)
+    play(board, [FROZEN, TEACHER, TEACHER, FROZEN, TEACHER])
+    figures = board.figures()
+    assert (figures['takeovers'], figures['successes'], figures['frozen_mean_return']) == (2, 3, 1)
+    assert (figures['frozen_success'], figures['frozen_taken_over']) == (0.75, 0.25)
+    assert 'takeovers: 2' in board.lines()

@@ -8,26 +8,41 @@ from numpy.typing import NDArray
 
 from clrl_ros import limits
 from clrl_ros.protocol.schema import Schema
-from clrl_ros.protocol.transition import Bits, Ints, Past, Sensed, Transition, extended
+from clrl_ros.protocol.transition import (
+    Bits,
+    Ints,
+    Measurements,
+    Past,
+    Sensed,
+    Transition,
+    extended,
+)
 
 Records = NDArray[np.void]
 
 NONE = -1
 """In place of an action or a row that there is not, such as one from before the episode."""
+UNMEASURED = float(np.finfo(float).min)
+"""In place of a number that was not stored. NaN says that there was nothing to measure."""
 NEWEST = 0.25
 """The share of a full store that is simply the latest steps."""
 
 
 STORED = (
     'step place action reward terminated truncated features next_features readings next_readings '
-    'legal next_legal is_taught advice'
+    'legal next_legal is_taught advice previous_action measured next_measured unknown'
 )
 """The names of the fields in a checkpoint, in the order of `record_type`."""
+_MEASURED_NAMES = 'experience.measured_names'
 
 
 def record_type(schema: Schema) -> np.dtype[np.void]:
-    """Bits are packed. `place` counts the steps since the episode began, or since a gap in it."""
-    features, actions = (-(-len(names) // 8) for names in (schema.features, schema.actions))
+    """Bits are packed. `place` counts the steps since the episode began, or since a gap in it.
+
+    `unknown` marks the features and readings that a migration could not tell: they are off or NaN.
+    """
+    kinds = schema.features, schema.actions, schema.sensed
+    features, actions, sensed = (-(-len(names) // 8) for names in kinds)
     return np.dtype(
         [
             ('step', '<i8'),
@@ -44,6 +59,10 @@ def record_type(schema: Schema) -> np.dtype[np.void]:
             ('next_legal', 'u1', (actions,)),
             ('is_taught', '?'),
             ('advice', '<i4'),
+            ('previous_action', '<i4'),
+            ('measured', '<f8', (len(schema.measured),)),
+            ('next_measured', '<f8', (len(schema.measured),)),
+            ('unknown', 'u1', (sensed,)),
         ]
     )
 
@@ -59,6 +78,12 @@ def legal_in(records: Records, schema: Schema, prefix: str = '') -> Bits:
     """The mask of legal actions for each record; with `next_`, that after the action."""
     packed: NDArray[np.uint8] = records[f'{prefix}legal']
     return np.unpackbits(packed, axis=1, count=len(schema.actions)).view(bool)
+
+
+def unknown_in(records: Records, schema: Schema) -> Bits:
+    """For each record, which of the features and readings it does not know."""
+    packed: NDArray[np.uint8] = records['unknown']
+    return np.unpackbits(packed, axis=1, count=len(schema.sensed)).view(bool)
 
 
 class Experience:
@@ -77,22 +102,30 @@ class Experience:
     def to_arrays(self) -> dict[str, NDArray[Any]]:
         """The arrays of a checkpoint, one for each field."""
         columns = zip(STORED.split(), self.dtype.names or (), strict=True)
-        return {f'experience.{name}': self.records[field] for name, field in columns}
+        arrays = {f'experience.{name}': self.records[field] for name, field in columns}
+        return {**arrays, _MEASURED_NAMES: np.array(self._schema.measured, str)}
 
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, NDArray[Any]], schema: Schema) -> 'Experience':
-        """The reverse of `to_arrays`."""
+        """The reverse of `to_arrays`. The schema may store other numbers than were stored then."""
         experience = cls(schema)
         records = experience.blank(len(arrays['experience.step']))
+        names = arrays[_MEASURED_NAMES], np.array(schema.measured, str)
+        _, theirs, ours = np.intersect1d(*names, return_indices=True)
         for name, field in zip(STORED.split(), experience.dtype.names or ()):
-            records[field] = arrays[f'experience.{name}'].reshape(records[field].shape)
+            stored = arrays[f'experience.{name}']
+            if field.endswith('measured'):
+                records[field][:, ours] = stored[:, theirs]
+            else:
+                records[field] = stored.reshape(records[field].shape)
         experience.replace(records)
         return experience
 
     def blank(self, size: int) -> Records:
         """That many records, for the caller to fill."""
         records = np.zeros(size, self.dtype)
-        records['advice'] = NONE
+        records['advice'] = records['previous_action'] = NONE
+        records['measured'] = records['next_measured'] = UNMEASURED
         return records
 
     def past_of(self, features: Sensed) -> Past:
@@ -144,10 +177,17 @@ class Experience:
             self._all_legal if next_legal is None else np.packbits(next_legal),
             transition.is_taught,
             NONE if transition.advice is None else transition.advice,
+            past[-1][1] if past else NONE,
+            self._row(transition.measured),
+            self._row(transition.next_measured),
+            0,
         )
         self._size += 1
         self._past = extended(past, before.copy(), action)
         self._latest = None if transition.ended else after.tobytes()
+
+    def _row(self, measured: Measurements | None) -> list[float]:
+        return [(measured or {}).get(name, UNMEASURED) for name in self._schema.measured]
 
 
 def repeats_of(pairs: Ints) -> Ints:

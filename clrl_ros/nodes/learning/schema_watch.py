@@ -42,7 +42,7 @@ class SchemaWatch:
             self._refuse(f'bad schema: {error}')
             return
         self._first = self._first or schema
-        if difference := self._first.difference(schema):
+        if difference := self._first.conflict(schema):
             self._refuse(f'the schema changed, so learning waits for the old one: it {difference}')
             return
         self.problem = ''

@@ -39,7 +39,8 @@ class RobotScene(Scene):
 
     def start(self, process: Process, seed: int, pace: Mapping[str, Any]) -> None:
         """Start the bridge, and add the node that talks to it."""
-        self._control = RemoteControl(process, {'robot': str(self._path), **pace})
+        parameters = {'robot': str(self._path), 'use_baseline': not self.is_frozen, **pace}
+        self._control = RemoteControl(process, parameters)
         process.add(self._control)
 
     def render(self) -> str:

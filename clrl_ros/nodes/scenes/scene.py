@@ -20,6 +20,7 @@ class Scene:
     """A simulated task, served by `grid_world`."""
 
     task: Task
+    is_frozen: bool = False
     simulation: ClassVar[bool] = True
 
     @property

@@ -57,6 +57,7 @@ class SimulatedRobotScene(Scene):
             context=process.context,
         )
         process.add(self._simulator)
+        parameters['robot_bridge']['use_baseline'] = not self.is_frozen
         with discovery_range(simulation_range()):
             self._control = RemoteControl(process, parameters['robot_bridge'], rules)
         process.add(self._control)

@@ -97,7 +97,7 @@ def simulation_remappings(robot_file: str) -> list[tuple[str, str]]:
     names = ['/clock', 'reset', 'step', 'new_goal', *STATIC_TOPICS, *MOVING_TOPICS]
     names += [*BODY_SENSORS, *BALL_SENSORS, *GOAL_SENSORS, *CAMERA_SENSORS]
     names += ['cmd_vel', 'joint_trajectory', TRAJECTORY_TOPIC]
-    names += robot.topics.keys() - {robot.emergency_stop}
+    names += robot.topics.keys() - {robot.emergency_stop, *robot.teacher_topics}
     services = [*robot.episode.resets.values(), robot.step]
     names += [service.name for service in services if isinstance(service, ServiceCall)]
     return [(name, f'sim/{name.lstrip("~/")}') for name in dict.fromkeys(names)]

@@ -111,6 +111,10 @@ class System:
         last = bool(self.arguments['steps'] and self._value('steps'))
         return self.node('learner', *_LEARNER, defaults=defaults, last=last)
 
+    def bridge_defaults(self) -> dict[str, Any]:
+        """A frozen learner takes no advice, so its bridge does not wait for a baseline."""
+        return {'use_baseline': False} if self.parameter('learner', 'learning') is False else {}
+
     def _value(self, name: str) -> Any:
         text, declaration = self.arguments[name], self._declarations[name]
         if isinstance(declaration.default, bool):

@@ -7,6 +7,7 @@ from clrl_ros.learning.learner import SEED
 from clrl_ros.settings import Settings, setting
 
 _AUTOSTART = 'Configure and activate the bridge at once, so that the robot may move.'
+_BASELINE = "Wait for the robot file's `baseline`, and pass on its advice. A frozen run does not."
 _LOCK_STEP = "Use the robot file's `step` service, if it has one; false lets the simulator run."
 
 
@@ -50,6 +51,7 @@ class BridgeSettings(Settings):
     robot: str = setting('', 'The path of the robot file.')
     autostart: bool = setting(False, _AUTOSTART)
     lock_step: bool = setting(True, _LOCK_STEP)
+    use_baseline: bool = setting(True, _BASELINE)
 
 
 @dataclass(frozen=True)
@@ -59,6 +61,7 @@ class StartSettings(Settings):
     autostart: bool = setting(False, _AUTOSTART)
     use_sim_time: bool = setting(False, "Time the steps by /clock, a simulator's clock.")
     lock_step: bool = setting(True, _LOCK_STEP)
+    use_baseline: bool = setting(True, _BASELINE)
 
 
 @dataclass(frozen=True)

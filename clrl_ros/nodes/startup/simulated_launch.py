@@ -33,6 +33,7 @@ def describe_simulated(simulator: str) -> LaunchDescription:
             'speed', declared['speed'].default if speed is None else speed
         )
         defaults = node_parameters(task, float(speed), str(file or ''))
+        defaults['robot_bridge'] |= system.bridge_defaults()
         robot = [
             system.node(simulator, 'seed', *own, defaults=defaults[simulator]),
             system.node('robot_bridge', 'robot', defaults=defaults['robot_bridge']),

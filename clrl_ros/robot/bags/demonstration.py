@@ -6,21 +6,23 @@ from collections.abc import Iterator
 from typing import Any
 
 from clrl_ros.errors import InputError, listed, without_figures
-from clrl_ros.protocol.logged_step import OTHER, LoggedStep
+from clrl_ros.protocol.logged_step import OTHER, TEACHER, LoggedStep
 from clrl_ros.protocol.transition import Outcome, Transition
 from clrl_ros.robot.bags.bag import Bag
-from clrl_ros.robot.bags.command_match import STOP, CommandMatcher
+from clrl_ros.robot.bags.drivers import Drivers
+from clrl_ros.robot.bags.mean_command import MeanCommand
 from clrl_ros.robot.bags.playback import play
-from clrl_ros.robot.control.pace import Pace
+from clrl_ros.robot.command_match import STOP, CommandMatcher
+from clrl_ros.robot.control.pace import LEEWAY, Pace
 from clrl_ros.robot.control.timeouts import Timeouts
 from clrl_ros.robot.file.robot_file import Robot
 from clrl_ros.robot.sensing.stamps import BAG_REMEDY
 from clrl_ros.robot.sensing.survey import bag_faults
 from clrl_ros.robot.task import RobotTask
 
-_SHORTEST_STEP = 0.75  # periods for which a command must hold to count as a step
-_LEEWAY = 1 - _SHORTEST_STEP  # periods by which a command may miss the edge of a step
+_SHORTEST_STEP = 1 - LEEWAY  # periods for which a command must hold to count as a step
 _ONE_SHOT = 1.5  # periods for which a command that is not repeated is taken to hold
+_UNLIKE = 'commands unlike any action'
 
 
 class Demonstration:
@@ -39,7 +41,11 @@ class Demonstration:
             raise InputError('; '.join(faults.values()))
         if not bag_faults(robot, bag, [robot.emergency_stop]):
             self._topics.add(robot.emergency_stop)
-        self._matcher = CommandMatcher(robot.actions)
+        self._drivers = Drivers(robot, bag)
+        self._topics |= self._drivers.topics
+        self._matcher, self._mean = CommandMatcher(robot.actions), MeanCommand()
+        self._is_blended = False
+        """Whether an analogue command has moved within the step, whose action is then its mean."""
         self._task = RobotTask(robot)
         self._timeouts = Timeouts(self._task, 0.0, 0.0, BAG_REMEDY)
         self.pace = Pace(robot.period)
@@ -63,34 +69,41 @@ class Demonstration:
             while task.action is not None and not task.awaited() and self.pace.due < now:
                 if self._problem(self.pace.due):
                     break
-                yield self._end_step(self.pace.due)
+                yield from self._end_step(self.pace.due)
             if self._timeouts.jump(now, now):
                 task.restart(-math.inf)
             self._take(topic, message, now)
             if task.action is not None and self._is_whole(now):
-                yield self._end_step(now)
+                yield from self._end_step(now)
             before, cause = now, None if task.action is not None else self._begin(now)
 
     def _take(self, topic: str, message: Any, now: float) -> None:
         task, robot = self._task, self._robot
         if topic == robot.emergency_stop:
             self._emergency = bool(message.data)
+        if topic in self._drivers.topics:
+            self._drivers.hear(topic, message, now)
         task.follow_transforms(now)
         if task.receive(topic, message, now):
             self._timeouts.heard(topic, now)
         if topic in self._repeats:
             repeats = self._repeats[topic]
-            self._command = self._matcher.match(topic, message)
+            command = self._matcher.read(topic, message)
+            self._mean.add(command, now)
+            match = self._matcher.match(command)
+            self._command = match.action
             self._command_until = now + (robot.timeout if repeats else _ONE_SHOT * robot.period)
             is_asked_for = self._command == STOP and task.cut_by
             is_new = self._command != task.action or not repeats
             if task.action is not None and is_new and not is_asked_for:
-                self._change_command(now)
+                self._change_command(now, is_analogue=repeats and not match.is_exact)
 
-    def _change_command(self, now: float) -> None:
+    def _change_command(self, now: float, is_analogue: bool) -> None:
         period, held = self._robot.period, now - self.pace.began
-        if now - self._observed_at < _LEEWAY * period:
+        if now - self._observed_at < LEEWAY * period:
             self._apply(now, is_on_grid=False)  # It is the answer to that observation.
+        elif is_analogue and (self._is_blended or held < _SHORTEST_STEP * period):
+            self._is_blended = True
         elif held < _SHORTEST_STEP * period:
             self._drop('commands held for less than a step', now)
         elif self._changed_at is None:
@@ -112,7 +125,7 @@ class Demonstration:
             self._drop(problem, now)
         elif self._changed_at is None:
             return self.pace.is_over(now, awaited)
-        elif now - self._changed_at > _LEEWAY * self._robot.period:
+        elif now - self._changed_at > LEEWAY * self._robot.period:
             self._drop('commands that changed before every sensor had a new reading', now)
         else:
             return not awaited
@@ -126,8 +139,14 @@ class Demonstration:
         """Causes that differ only in their figures count as the first of them."""
         self.skipped[self._causes.setdefault(without_figures(cause), cause)] += seconds
 
-    def _end_step(self, now: float) -> LoggedStep:
-        start, action, end = self._start, self._task.action, self._task.observe()
+    def _end_step(self, now: float) -> Iterator[LoggedStep]:
+        if self._is_blended:
+            mean = self._matcher.match(self._mean.until(now)).action
+            if mean is None or mean == STOP:
+                self._drop('standing' if mean == STOP else _UNLIKE, now)
+                return
+            self._task.action = mean
+        start, action, end = self._start, self._task.action, self._observe(now)
         assert start is not None and action is not None
         self.pace.count_step(now)
         follows = start is self._last_end
@@ -136,12 +155,19 @@ class Demonstration:
             self._task.restart(now)
         else:
             self._apply(now, is_on_grid=self._changed_at is None)
-        transition = Transition.between(start, action, end)
-        return LoggedStep(transition, OTHER, start.legal, end.result, follows)
+        is_taught = self._drivers.is_teacher(now)
+        transition = Transition.between(start, action, end, is_taught)
+        yield LoggedStep(
+            transition, TEACHER if is_taught else OTHER, start.legal, end.result, follows
+        )
+
+    def _observe(self, now: float) -> Outcome:
+        return self._task.observe()._replace(advice=self._drivers.baseline.advice(now))
 
     def _apply(self, now: float, is_on_grid: bool) -> None:
         """Go on from the latest observation with the command in force, if that is an action."""
-        self._changed_at = None
+        self._changed_at, self._is_blended = None, False
+        self._mean.restart(now)
         if self._command is None or self._command == STOP:
             self._task.pause(-math.inf)
         else:
@@ -153,10 +179,10 @@ class Demonstration:
         if problem := self._problem(now):
             return problem
         if self._command is None or self._command == STOP:
-            return 'standing' if self._command == STOP else 'commands unlike any action'
+            return 'standing' if self._command == STOP else _UNLIKE
         if topics := self._task.awaited():
             return f'waiting for {listed(topics)}'
-        self._start, self._observed_at = self._task.observe(), now
+        self._start, self._observed_at = self._observe(now), now
         if self._start.ended:
             self._task.restart(now)
             return 'the episode is over'

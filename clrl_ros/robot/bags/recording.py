@@ -6,16 +6,17 @@ from pathlib import Path
 
 from clrl_ros.errors import InputError, listed
 from clrl_ros.protocol.logged_step import LoggedStep, OpenSteps
-from clrl_ros.protocol.observation import parse_observation, parse_schema
+from clrl_ros.protocol.observation import BY_LEARNER, BY_TEACHER, parse_observation, parse_schema
 from clrl_ros.protocol.pairing import Pairing
 from clrl_ros.protocol.reordering import Reordering
 from clrl_ros.protocol.schema import Schema
 from clrl_ros.protocol.transition import Transition
 from clrl_ros.robot.bags.bag import Bag, open_bag
 from clrl_ros.robot.bags.demonstration import Demonstration
+from clrl_ros.robot.bags.drivers import PROTOCOL_TYPE, has_topic
 from clrl_ros.robot.file.robot_file import load_robot
 
-_PROTOCOL = {'schema': 'std_msgs/msg/String', 'observation': 'diagnostic_msgs/msg/DiagnosticArray'}
+_PROTOCOL = {'schema': 'std_msgs/msg/String', 'observation': PROTOCOL_TYPE}
 
 
 class Recording:
@@ -66,12 +67,13 @@ class Recording:
         if not schemas:
             raise InputError(f'{bag.path} has no message on {bag.resolve("schema")}')
         for later in schemas[1:]:
-            if difference := schemas[0].difference(later):
+            if difference := schemas[0].conflict(later):
                 raise InputError(f'the schema changes within {bag.path}: a later one {difference}')
         return schemas[0]
 
     def _observed(self, schema: Schema) -> Iterator[LoggedStep]:
         pairing, open_steps, malformed = Pairing(), OpenSteps(), 0
+        usual = BY_LEARNER if has_topic(self._bag, 'action') else BY_TEACHER
         for _, message, _ in self._bag.messages(['observation']):
             try:
                 observation = parse_observation(message, schema)
@@ -79,6 +81,7 @@ class Recording:
                 malformed += 1
                 self.left_out = f'{malformed:,} malformed observations (the last: {error})'
                 continue
+            observation = observation._replace(by=observation.by or usual)
             open_steps.begin(observation)
             if transition := pairing.add(observation):
                 yield open_steps.complete(observation, transition, pairing)

@@ -6,6 +6,8 @@ from collections.abc import Sequence
 
 from clrl_ros.errors import listed
 
+LEEWAY = 0.25
+"""The periods by which a driver's command may miss the edge of a step."""
 _SLACK = 0.02  # s of lateness that the next step makes up for
 _ROUNDING = 1e-6  # s
 _REMEMBERED_STEPS = 20

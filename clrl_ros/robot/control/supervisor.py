@@ -13,8 +13,10 @@ import numpy as np
 
 from clrl_ros.errors import listed
 from clrl_ros.protocol.transition import Outcome
-from clrl_ros.robot.control.pace import Pace
+from clrl_ros.robot.control.baseline import Baseline
+from clrl_ros.robot.control.pace import LEEWAY, Pace
 from clrl_ros.robot.control.stepping import Stepping
+from clrl_ros.robot.control.teleop import Teleop
 from clrl_ros.robot.control.timeouts import Timeouts
 from clrl_ros.robot.file.commands import Commands
 from clrl_ros.robot.file.episode import ServiceCall
@@ -23,9 +25,10 @@ from clrl_ros.robot.sensing.stamps import LIVE_REMEDY
 from clrl_ros.robot.task import RobotTask
 
 _SHORTEST_WAIT = 0.15  # s for an answer, when slow sensors have used up the step's time-out
-_LAST_REWARDS = 0.05  # s for which an episode's last step waits for reward messages
+_LAST_MESSAGES = 0.05  # s for which a step may wait for a reward, or for the baseline
 _LAST_STOPS = 0.25  # s for which the stop is repeated after deactivation
 _YIELD = 2.0  # s for which a topic is left to another publisher; `ros2 topic pub` sends at 1 Hz
+_TAKEN_OVER = 'a person is in charge, and asks for no action that is allowed now'
 _INACTIVE = 'not activated; activate it, or use autostart (in a launch, clrl_autostart)'
 
 
@@ -35,8 +38,8 @@ class Port(NamedTuple):
     now: Callable[[], float]
     steady: Callable[[], float]
     send: Callable[[Commands], None]
-    ask: Callable[[Outcome, int | None], None]
-    """Publishes an observation with its applied action, in place of any that is unanswered."""
+    ask: Callable[[Outcome, int | None, bool], None]
+    """Publishes an observation, its applied action, and whether a person chose that."""
     withdraw: Callable[[], None]
     """Takes back the unanswered observation."""
 
@@ -51,6 +54,11 @@ class Supervisor:
         self._timeouts = Timeouts(self._task, port.now(), self._timer(), LIVE_REMEDY)
         self.pace = Pace(robot.period)
         self._stepping = Stepping(robot.period, robot.timeout)
+        self._teleop, self._baseline = Teleop(robot), Baseline(robot)
+        self._is_taught: bool | None = None
+        """Whether a person chose the episode's latest action; None before the first."""
+        self._was_legal = self._task.legal()
+        """The legal actions as the step under way began."""
         self.frames = self._task.frames
         self._holds: dict[str, str] = {}
         self._overriding: set[str] = set()
@@ -59,7 +67,7 @@ class Supervisor:
         self._midway: Outcome | None = None
         """The outcome of the latest step, if its episode has yet to end."""
         self._sent_at = self._answer_by = self._applied_at = self._repeat_at = -math.inf
-        self._silent_from = self._rewards_by = -math.inf
+        self._silent_from = self._messages_by = -math.inf
         self._sent: Commands | None = None
         self._reason = _INACTIVE
         self.active = False
@@ -68,7 +76,7 @@ class Supervisor:
         """How the robot is to be reset after the latest episode."""
         self.needs_attention = True
         """Whether the robot stands for more than the task's own course."""
-        self.steps = self.episodes = self.interruptions = 0
+        self.steps = self.episodes = self.interruptions = self.takeovers = 0
         self.results = {'success': 0, 'failure': 0}
 
     @property
@@ -77,6 +85,11 @@ class Supervisor:
         if self._task.action is None:
             return self._reason
         return self._task.cut_by and f'{self._task.cut_by} is on'
+
+    @property
+    def is_taken_over(self) -> bool:
+        """Whether a person is in charge. They live in real time, whatever the robot's clock."""
+        return self._teleop.is_in_charge(self._port.steady())
 
     @property
     def is_sending(self) -> bool:
@@ -150,19 +163,23 @@ class Supervisor:
             self._timeouts.heard(topic, self._timer())
         self._advance(now)
 
+    def receive_teleop(self, message: Any) -> None:
+        """Take in a person's command."""
+        self._teleop.hear(message, self._port.steady())
+        self.tick()
+
+    def receive_baseline(self, message: Any) -> None:
+        """Take in the command that the user's controller proposes."""
+        self._baseline.hear(message, self._timer())
+        self.tick()
+
     def answer(self, action: int) -> None:
         """Carry out the learner's answer to the open observation, if it is still safe to."""
         question = self._question
         self.tick()
-        if question is None or self._question is not question:
-            return
-        now = self._port.now()
-        (self.pace.start if self._task.action is None else self.pace.go_on)(now)
-        self._question = self._sent = None
-        self._applied_at, self._rewards_by = self._timer(), math.inf
-        self._task.apply(action, now)
-        self.needs_attention = False
-        self._send()
+        if question is not None and self._question is question:
+            self._begin_step(action, is_taught=False)
+            self._send()
 
     def tick(self) -> None:
         """Check the time-outs, end the step if its time has come, and repeat the commands."""
@@ -174,9 +191,10 @@ class Supervisor:
         """Whether to call the step service now. If so, `end_simulator_step` must follow."""
         now, steady = self._port.now(), self._port.steady()
         is_idle = self._task.action is None and (self.needs_attention or self.awaits_reset)
-        if not self.active or self._question is not None or steady < self._rewards_by < math.inf:
+        if not self.active or self._question is not None or steady < self._messages_by < math.inf:
             return False
-        if not self._stepping.may_call(now, steady, self.pace.is_due(now), is_idle):
+        is_real_time = is_idle or self.is_taken_over
+        if not self._stepping.may_call(now, steady, self.pace.is_due(now), is_real_time):
             return False
         if now - self._sent_at >= 1 / self._robot.command_rate:
             self._repeat_at = -math.inf  # A base's own time-out runs on the simulator's clock.
@@ -209,11 +227,59 @@ class Supervisor:
                 self._interrupt(problem)
             elif self.awaits_reset:
                 self._await_reset()
-            elif self._question is not None:
-                self._await_answer(self._question)
-            elif self._is_step_over(now):
-                self._observe()
+            else:
+                self._go_on(now)
         self._send()
+
+    def _go_on(self, now: float) -> None:
+        is_taken_over = self.is_taken_over
+        wanted = self._persons_action() if is_taken_over else None
+        must_stand = is_taken_over and (wanted is None or self._teleop.is_spent)
+        if self._question is not None:
+            self._await_answer(self._question)
+        elif not (must_stand and self._task.action is None) and self._is_step_over(now):
+            self._observe()
+        if not is_taken_over or self.awaits_reset:
+            return
+        if self._question is None and self._task.action is not None:
+            if wanted != self._task.action:
+                self._change_within_step(wanted, now)
+        elif must_stand:
+            self._halt(_TAKEN_OVER)
+            self.needs_attention = True
+        elif self._question is not None and wanted is not None:
+            self._port.withdraw()
+            self._teleop.begin(wanted)
+            self._begin_step(wanted, is_taught=True)
+
+    def _change_within_step(self, wanted: int | None, now: float) -> None:
+        """A stop acts at once. Another action waits for the next step, unless this one is new."""
+        if wanted is None or not self._is_taught:
+            self._task.cut('teleop')
+        elif (
+            now - self.pace.began < LEEWAY * self._robot.period
+            and self._was_legal[wanted]
+            and self._task.cut_by is None
+            and all(command.repeat for command in self._task.commands)
+            and not self._stepping.is_under_way
+        ):
+            self._teleop.begin(wanted)
+            self._task.apply(wanted, now)
+
+    def _persons_action(self) -> int | None:
+        action = self._teleop.action(self._port.steady())
+        return action if action is not None and self._task.legal()[action] else None
+
+    def _begin_step(self, action: int, is_taught: bool) -> None:
+        now = self._port.now()
+        (self.pace.start if self._task.action is None else self.pace.go_on)(now)
+        assert self._question is not None and self._question.legal is not None
+        self._was_legal = self._question.legal
+        self._question = self._sent = None
+        self._applied_at, self._messages_by = self._timer(), math.inf
+        self._task.apply(action, now)
+        self.takeovers += is_taught and self._is_taught is False
+        self._is_taught, self.needs_attention = is_taught, False
 
     def _problem(self, is_stalled: bool) -> str | None:
         if self._holds:
@@ -226,6 +292,8 @@ class Supervisor:
             return 'the step service does not advance /clock; for a real robot, remove `step`'
         if silence := self._timeouts.silence(self._timer()):
             return silence
+        if not self.is_taken_over and (silence := self._baseline.silence(self._timer())):
+            return silence
         if self._task.action is None and self._task.awaited():
             return None  # what is unknown now may just not have been read yet
         names = self._task.unknown()
@@ -234,18 +302,24 @@ class Supervisor:
     def _is_step_over(self, now: float) -> bool:
         if self._stepping.is_under_way or not self.pace.is_over(now, self._task.awaited()):
             return False
-        return self._has_all_rewards()
+        return self._has_last_messages()
 
-    def _has_all_rewards(self) -> bool:
-        """A reward sent along with an episode's last readings has no later step to count in."""
-        task = self._task
-        if task.action is None or not (task.is_ending() and self._robot.rewards.summed_topics):
+    def _has_last_messages(self) -> bool:
+        """A reward sent along with an episode's last readings has no later step to count in.
+
+        And a simulator that is stepped would run on before the baseline has seen its readings.
+        """
+        task, robot = self._task, self._robot
+        awaits_advice = robot.step and robot.baseline and self._baseline.heard_at < self._timer()
+        awaits_reward = robot.rewards.summed_topics and task.is_ending()
+        if task.action is None or not (awaits_reward or awaits_advice):
             return True
-        self._rewards_by = min(self._rewards_by, self._port.steady() + _LAST_REWARDS)
-        return self._port.steady() >= self._rewards_by
+        self._messages_by = min(self._messages_by, self._port.steady() + _LAST_MESSAGES)
+        return self._port.steady() >= self._messages_by
 
     def _observe(self) -> None:
-        applied, outcome = self._task.action, self._task.observe()
+        applied = self._task.action
+        outcome = self._task.observe()._replace(advice=self._baseline.advice(self._timer()))
         if applied is not None:
             self.pace.count_step(self._port.now())
             self.steps += 1
@@ -253,7 +327,7 @@ class Supervisor:
         if outcome.ended:
             self._end_episode(outcome, applied)
         elif applied is not None or outcome.can_act:
-            self._port.ask(outcome, applied)
+            self._port.ask(outcome, applied, bool(self._is_taught))
         if outcome.ended:
             self.reset = self._robot.episode.resets[outcome.result]
             self.awaits_reset = self.reset != 'none'
@@ -274,7 +348,7 @@ class Supervisor:
         if self._midway is None:
             return
         self._midway = None
-        self._port.ask(outcome, applied)
+        self._port.ask(outcome, applied, bool(self._is_taught))
         self.episodes += 1
         if outcome.result:
             self.results[outcome.result] += 1
@@ -321,6 +395,7 @@ class Supervisor:
             self._end_episode(self._midway._replace(reward=0.0, truncated=True))
         now = self._port.now()
         self._task.restart(now)
+        self._is_taught = None
         self.pace.start(now)
 
     def _send(self) -> None:

@@ -37,6 +37,8 @@ class Actions:
     names: tuple[str, ...]
     commands: tuple[Commands, ...]
     stop: Commands
+    entries: dict[str, Commands]
+    """The commands of each name in the file: a plain action, or a part."""
     guards: tuple[Guard, ...] = ()
 
     def forbidden_by(self) -> dict[str, list[str]]:
@@ -83,7 +85,7 @@ def read_actions(source: Source, features: Collection[str]) -> Actions:
                 checked_message(
                     source.file, key, command.message, Field(command.type), source.types
                 )
-    actions = Actions(tuple(map(action_of, choices)), tuple(commands), stop)
+    actions = Actions(tuple(map(action_of, choices)), tuple(commands), stop, entries)
     guards = tuple(
         Guard(
             source.choice((*key, 'feature'), 'feature', entry['feature'], features),

@@ -9,7 +9,7 @@ from clrl_ros.robot.message_types import Field, checked_message, leaves
 from clrl_ros.robot.trajectory import JOINT_STATE, TRAJECTORY, check_not_empty
 from clrl_ros.yaml_file import Key
 
-_VELOCITIES = ('geometry_msgs/msg/Twist', 'geometry_msgs/msg/TwistStamped')
+VELOCITIES = ('geometry_msgs/msg/Twist', 'geometry_msgs/msg/TwistStamped')
 
 
 class Command(NamedTuple):
@@ -83,7 +83,7 @@ def _check_stops(stop: Command, driven: list[Command]) -> None:
         except InputError as error:
             advice = 'to hold the joints where they are, write `hold: joint_states` instead'
             raise InputError(f'{error}; {advice}') from None
-    if stop.type in _VELOCITIES and any(v for k, v in leaves(stop.message) if k[0] != 'header'):
+    if stop.type in VELOCITIES and any(v for k, v in leaves(stop.message) if k[0] != 'header'):
         raise InputError('a velocity that stops the robot is 0 in every field')
     is_empty = stop.type == 'std_msgs/msg/Float64MultiArray' and not stop.message.get('data')
     if is_empty and any(command.message.get('data') for command in driven):

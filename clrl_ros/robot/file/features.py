@@ -13,6 +13,7 @@ from clrl_ros.protocol.names import value_of
 from clrl_ros.robot.file.file_format import TESTS
 from clrl_ros.robot.file.measure_keys import read_measure
 from clrl_ros.robot.file.source import Source, items
+from clrl_ros.robot.file.wording import condition_text, quantity_text
 from clrl_ros.robot.measures.field import FieldValue
 from clrl_ros.robot.message_types import checked_value
 from clrl_ros.robot.sensing.detectors import HAS_VALUE, Test, above, below, between, bins, equals
@@ -42,6 +43,9 @@ class Detector:
     test: Test
     levels: dict[str, int]
     hidden: bool = False
+    quantity: str = ''
+    condition: str = ''
+    """The measure and the test in words, for the task's definition."""
 
     @property
     def is_reading(self) -> bool:
@@ -69,7 +73,10 @@ def read_detectors(source: Source) -> list[Detector]:
             if owners.setdefault(feature, name) != name:
                 raise source.file.error(key, f'{feature} is also made by {owners[feature]}')
         hidden = entry.get('hidden', False)
-        detectors.append(Detector(name, entry['topic'], measure, test or HAS_VALUE, levels, hidden))
+        words = quantity_text(entry), condition_text(entry)
+        detectors.append(
+            Detector(name, entry['topic'], measure, test or HAS_VALUE, levels, hidden, *words)
+        )
     if all(detector.hidden for detector in detectors):
         raise source.file.error(('features',), 'needs at least one feature that is not hidden')
     return detectors

@@ -42,6 +42,7 @@ _REWARD = mapping(
     use={'enum': ['value', 'change', 'sum']},
     scale=NUMBER,
 )
+_TEACHER = {'topic': TEXT, 'type': TEXT, 'for': TEXT, 'timeout': _TIMEOUT}
 _SERVICE = mapping('service', 'type', service=TEXT, type=TEXT, request={'type': 'object'})
 
 FILE_FORMAT = mapping(
@@ -70,6 +71,8 @@ FILE_FORMAT = mapping(
     stop=one_or_list(mapping('topic', **_COMMAND, hold=TEXT)),
     needs_no_stop=one_or_list(TEXT),
     guards=list_of(mapping('feature', 'forbid', feature=NAME, forbid=one_or_list(NAME))),
+    teleop=mapping('topic', **_TEACHER, release=within(0, 3600)),
+    baseline=mapping('topic', **_TEACHER),
     reward=list_of(_REWARD),
     episode=mapping(
         end=one_or_list(NAME),

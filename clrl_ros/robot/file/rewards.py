@@ -12,6 +12,7 @@ from clrl_ros.protocol.transition import Bits, Ints
 from clrl_ros.robot.file.actions import Actions, action_mask
 from clrl_ros.robot.file.measure_keys import read_measure
 from clrl_ros.robot.file.source import Source, items
+from clrl_ros.robot.file.wording import quantity_text
 from clrl_ros.robot.sensing.measure import Measure
 from clrl_ros.yaml_file import TRUTH_WORDS, Key
 
@@ -39,6 +40,8 @@ class FixedReward:
     actions: Bits | None
     choices: Ints | None = None
     """If given, a number for each action, which must differ from that of the step before."""
+    condition: str = ''
+    """All that in words, for the task's definition."""
 
     def is_earned(self, step: RewardInputs) -> bool:
         """Whether a step meets every condition."""
@@ -46,10 +49,13 @@ class FixedReward:
         return (
             (self.actions is None or bool(self.actions[step.action]))
             and (self.feature is None or self.feature in step.features)
-            and (
-                choices is None or (before is not None and choices[before] != choices[step.action])
-            )
+            and (choices is None or (before is not None and _differ(choices, before, step.action)))
         )
+
+
+def _differ(choices: Ints, before: int, action: int) -> bool:
+    """An index past the last is an action that a migration has removed."""
+    return before >= len(choices) or bool(choices[before] != choices[action])
 
 
 @dataclass(frozen=True)
@@ -60,6 +66,8 @@ class MeasuredReward:
     measure: Measure
     use: str
     scale: float
+    quantity: str
+    """The measure in words, for the task's definition."""
 
 
 @dataclass(frozen=True)
@@ -103,12 +111,22 @@ def _fixed(
         mask = action_mask(source, (*key, 'action'), entry['action'], actions)
     if 'action_changed' in entry:
         choices = _choices(source, (*key, 'action_changed'), entry['action_changed'], actions)
-    return FixedReward(entry['value'], feature, mask, choices)
+    words = [feature] if feature else []
+    if mask is not None:
+        words.append(' or '.join(sorted(str(name) for _, name in items(key, entry['action']))))
+    if choices is not None:
+        part = entry['action_changed']
+        words.append(f'a change of {part if part in _parts(actions) else "action"}')
+    return FixedReward(entry['value'], feature, mask, choices, ' with '.join(words) or 'every step')
+
+
+def _parts(actions: Actions) -> list[str]:
+    return list(dict.fromkeys(variable_of(name) for name in actions.containing if value_of(name)))
 
 
 def _choices(source: Source, key: Key, part: bool | str, actions: Actions) -> Ints:
     """Number the actions: each by itself, or by its value of one part."""
-    parts = dict.fromkeys(variable_of(name) for name in actions.containing if value_of(name))
+    parts = _parts(actions)
     if part not in parts and (part is True or TRUTH_WORDS.get(str(part).lower())):
         return np.arange(len(actions.names))
     source.choice(key, 'part', part, ['true', *parts])
@@ -131,4 +149,7 @@ def _measured(source: Source, key: Key, entry: dict[str, Any]) -> MeasuredReward
     if use == 'sum' and measure.needs_tf:
         raise source.file.error((*key, 'use'), 'this measure takes value or change, not sum')
     with source.file.at(*key):
-        return MeasuredReward(entry['topic'], measure.used_for(None), use, entry.get('scale', 1.0))
+        measure = measure.used_for(None)
+    return MeasuredReward(
+        entry['topic'], measure, use, entry.get('scale', 1.0), quantity_text(entry)
+    )

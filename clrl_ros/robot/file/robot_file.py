@@ -1,15 +1,17 @@
 """Load a robot file, and refuse any mistake in it with its place and the valid choices."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from clrl_ros.protocol.names import group_of
 from clrl_ros.protocol.schema import Schema
 from clrl_ros.robot.file.actions import Actions, read_actions
+from clrl_ros.robot.file.definition import Stored, define
 from clrl_ros.robot.file.episode import Episode, ServiceCall, read_episode, read_service
 from clrl_ros.robot.file.features import Detector, read_detectors, read_sensors
 from clrl_ros.robot.file.rewards import Rewards, read_rewards
 from clrl_ros.robot.file.source import Source, TopicType, items
+from clrl_ros.robot.file.teachers import TeacherTopic, read_teacher
 from clrl_ros.robot.message_types import Types
 from clrl_ros.robot.sensing.sample import Sensor
 
@@ -42,6 +44,9 @@ class Robot(Senses):
     actions: Actions
     rewards: Rewards
     episode: Episode
+    stored: Stored
+    teleop: TeacherTopic | None
+    baseline: TeacherTopic | None
     step: ServiceCall | None
     """The service that makes a simulator advance."""
     timeout: float
@@ -49,6 +54,11 @@ class Robot(Senses):
     emergency_stop: str
     needs_button: bool
     """Whether the file names `emergency_stop`, so that a button must be heard from."""
+
+    @property
+    def teacher_topics(self) -> list[str]:
+        """Those of `teleop` and `baseline`."""
+        return [teacher.topic for teacher in (self.teleop, self.baseline) if teacher]
 
 
 def load_robot(path: str | Path, types: Types | None = None) -> Robot:
@@ -104,12 +114,17 @@ def _read_robot(source: Source) -> Robot:
     emergency_stop = data.get('emergency_stop', 'emergency_stop')
     entry = {'type': 'std_msgs/msg/Bool'}
     source.topic_type(('emergency_stop',), emergency_stop, entry)
+    schema, episode = _read_schema(source, detectors, actions.names), read_episode(source, features)
+    definition, stored = define(senses.period, detectors, actions, rewards, episode)
     return Robot(
         **vars(senses),
-        schema=_read_schema(source, detectors, actions.names),
+        schema=replace(schema, definition=definition),
         actions=actions,
         rewards=rewards,
-        episode=read_episode(source, features),
+        episode=episode,
+        stored=stored,
+        teleop=read_teacher(source, 'teleop', actions, timeout),
+        baseline=read_teacher(source, 'baseline', actions, timeout),
         step=read_service(source, ('step',), data['step']) if 'step' in data else None,
         timeout=timeout,
         command_rate=data.get('command_rate', _COMMAND_RATE),

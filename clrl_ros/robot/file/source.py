@@ -20,6 +20,8 @@ class TopicType(NamedTuple):
 
     name: str
     places: list[str]
+    has_messages: bool = True
+    """False if the file spells out no message or field of it, so that only the type matters."""
 
 
 class Source:
@@ -85,7 +87,9 @@ def items(key: Key, value: Any) -> list[tuple[Key, Any]]:
 def wrong_type(topic: str, wanted: TopicType, found: str, user: str) -> str:
     """Say that someone uses a topic with another type, and which lines to change."""
     hint = ''
-    if found == f'{wanted.name}Stamped':
+    if not wanted.has_messages:
+        hint = f' to `type: {found}`'
+    elif found == f'{wanted.name}Stamped':
         hint = f', and put each message under `{wanted.name.rpartition("/")[2].lower()}:`'
     elif wanted.name == f'{found}Stamped':
         hint = f', and take each message out of `{found.rpartition("/")[2].lower()}:`'

@@ -9,6 +9,7 @@ import numpy as np
 from clrl_ros.errors import InputError
 from clrl_ros.protocol.schema import Schema
 from clrl_ros.protocol.transition import Sensed
+from clrl_ros.robot.file.features import Detector
 from clrl_ros.robot.file.robot_file import Senses
 from clrl_ros.robot.sensing.detectors import UNKNOWN, Tests
 from clrl_ros.robot.sensing.frames import Frames
@@ -170,6 +171,11 @@ class Detections:
         """The latest value of a reading."""
         detector = self._readings[name]
         return self.topics[detector.topic].value(detector.measure)
+
+    def number(self, detector: Detector) -> float:
+        """The latest value that a detector has tested; NaN if there is none."""
+        value = self.topics[detector.topic].value(detector.measure)
+        return math.nan if value is None else value
 
     def sensed(self, schema: Schema) -> Sensed:
         """Which of a schema's features are on, and then its readings."""

@@ -40,6 +40,11 @@ class Test(NamedTuple):
         """Whether a value turns the test on, whatever came before."""
         return value == value and self.levels[sum(value >= edge.at for edge in self.edges)] == 1
 
+    def levels_of(self, values: Floats) -> Ints:
+        """The level of each value, whatever came before."""
+        passed = np.searchsorted([edge.at for edge in self.edges], values, side='right')
+        return np.where(np.isnan(values), self.absent, np.array(self.levels)[passed])
+
     def grade(self, value: float) -> int:
         """2 if a value turns the test on, 1 if by hysteresis it keeps it on, and else 0."""
         sides = zip(self.edges, self.levels)

@@ -1,11 +1,11 @@
 """The report: for each task the learning curves, then what each learner found."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 
 from clrl_ros.errors import InputError
 from clrl_ros.learning.algorithms import load_learner
 from clrl_ros.learning.learner import Learner
-from clrl_ros.protocol.logged_step import FROZEN, TRIAL
+from clrl_ros.protocol.logged_step import CHOOSERS, FROZEN, TEACHER, TRIAL
 from clrl_ros.runs.report import charts
 from clrl_ros.runs.report.markup import Html, figure, page, table, tag
 from clrl_ros.runs.report.mistakes import FEWEST_STEPS, usual_mistakes
@@ -16,29 +16,51 @@ from clrl_ros.runs.run_folder import CHECKPOINT, label
 
 _RULES = 30
 _SCORED_RUNS = 10
+_NO_TEACHER = frozenset(CHOOSERS) - {TEACHER}
 
 
 def _frozen(record: Record, name: str, field: str) -> charts.Curve:
     """The tests of a sweep's cell, or else the frozen policy's episodes within the run."""
     if record.tests:
         return [test['steps'] for test in record.tests], [test[name] for test in record.tests]
-    own = [episode for episode in record.played if episode.chooser in (TRIAL, FROZEN)]
+    return _alone(record, field, (TRIAL, FROZEN))
+
+
+def _alone(record: Record, field: str, choosers: Collection[str] = _NO_TEACHER) -> charts.Curve:
+    """A figure of the episodes in which no teacher had a hand."""
+    own = [one for one in record.played if one.chooser in choosers and not one.takeovers]
     return [episode.step for episode in own], [getattr(episode, field) for episode in own]
 
 
 def _share(record: Record, result: str) -> charts.Curve:
-    results = [episode.result for episode in record.played]
-    if not any(results):
+    own = [episode for episode in record.played if episode.chooser != TEACHER]
+    if not any(episode.result for episode in own):
         return [], []
-    return record.episodes[:, 0], [x == result for x in results]
+    return [episode.step for episode in own], [episode.own_result == result for episode in own]
+
+
+def _takeovers(record: Record) -> charts.Curve:
+    counts = [episode.takeovers for episode in record.played]
+    if not any(counts):
+        return [], []
+    return record.episodes[:, 0], counts
+
+
+def _rewards(record: Record) -> charts.Curve:
+    """This log does not say who chose, so it is left out where a teacher drove."""
+    if any(one.chooser == TEACHER or one.takeovers for one in record.played):
+        return [], []
+    return record.rewards[:, 0], record.rewards[:, 1]
 
 
 _CURVES: dict[str, Callable[[Record], charts.Curve]] = {
     'Share of successes': lambda record: _share(record, 'success'),
     'Share of failures': lambda record: _share(record, 'failure'),
-    'Return of an episode': lambda record: (record.episodes[:, 0], record.episodes[:, 3]),
-    'Steps of an episode': lambda record: (record.episodes[:, 0], record.episodes[:, 2]),
-    'Reward of a step': lambda record: (record.rewards[:, 0], record.rewards[:, 1]),
+    'Takeovers in an episode': _takeovers,
+    'Return of an episode': lambda record: _alone(record, 'total'),
+    'Steps of an episode': lambda record: _alone(record, 'steps'),
+    "Teacher's return": lambda record: _alone(record, 'total', [TEACHER]),
+    'Reward of a step': _rewards,
     'Frozen policy: return': lambda record: _frozen(record, 'mean_return', 'total'),
     'Frozen policy: steps': lambda record: _frozen(record, 'mean_steps', 'steps'),
 }

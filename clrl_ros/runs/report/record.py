@@ -37,9 +37,9 @@ class Record:
         """Each episode. One that was recorded with no chooser counts as exploring."""
         played = []
         for (step, _, steps, total), row in zip(self.episodes.tolist(), self._episode_rows):
-            result, chooser = [*row[5:7], '', ''][:2]
+            result, chooser, takeovers = [*row[5:8], '', '', ''][:3]
             episode = int(step), max(int(steps), 1), total, result or None, chooser or EXPLORING
-            played.append(PlayedEpisode(*episode))
+            played.append(PlayedEpisode(*episode, int(takeovers) if takeovers.isdecimal() else 0))
         return played
 
     def step_table(self) -> StepTable | None:

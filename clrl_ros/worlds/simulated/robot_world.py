@@ -12,7 +12,7 @@ from clrl_ros.errors import InputError, unknown
 from clrl_ros.protocol.transition import Outcome
 from clrl_ros.robot.file.commands import Command, Commands
 from clrl_ros.robot.file.episode import ServiceCall
-from clrl_ros.robot.file.robot_file import load_robot
+from clrl_ros.robot.file.robot_file import Robot, load_robot
 from clrl_ros.robot.file.source import wrong_type
 from clrl_ros.robot.task import RobotTask
 from clrl_ros.robot.trajectory import JointPositions
@@ -30,6 +30,7 @@ class RobotWorld(World):
     robot_file: ClassVar[str] = ''
     """The name of the task's file in config/, if it has one."""
     has_balls: ClassVar[bool] = False
+    robot: Robot
 
     def __init__(self, settings: Any, seed: int) -> None:
         super().__init__(settings, seed)

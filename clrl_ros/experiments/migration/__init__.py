@@ -1,0 +1,1 @@
+"""Carrying the stored steps of a checkpoint to a changed task."""
