@@ -21,7 +21,7 @@ def careful(seen: dict[str, float]) -> tuple[float, float]:
 
 def askew(seen: dict[str, float]) -> tuple[float, float]:
     """Keeps the goal far to its left, so that it spirals in, and often runs out of time."""
-    return 0.2, float(np.clip(2.5 * (seen['goal.bearing'] - 1.22), -1, 1))
+    return 0.2, float(np.clip(2.5 * (seen['goal.bearing'] - 1.215), -1, 1).round())
 
 
 class Driver:

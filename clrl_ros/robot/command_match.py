@@ -14,7 +14,6 @@ from clrl_ros.yaml_file import Key
 STOP = -1
 _TOLERANCE = 0.5  # of the largest value that any action gives a field
 _DEAD_ZONE = 0.1  # of that value
-_EXACT = 1e-3  # of that value
 _UNUSED_SCALE = 0.1  # stands in for that value in a field that no action sets
 
 
@@ -43,10 +42,10 @@ class Match(NamedTuple):
         """Whether it is the stop, give or take the drift of a stick."""
         return bool(self.gaps[-1].max() < _DEAD_ZONE) and self.action == STOP
 
-    @property
-    def is_exact(self) -> bool:
-        """Whether it is just what an action or the stop sends."""
-        return bool(self.gaps.max(1).min() < _EXACT)
+
+def is_glide(before: Floats, after: Floats) -> bool:
+    """Whether a command has moved as a stick does, and not jumped as it does at a key."""
+    return bool(np.abs(after - before).max() < _TOLERANCE)
 
 
 class CommandMatcher:

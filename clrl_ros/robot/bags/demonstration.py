@@ -12,7 +12,7 @@ from clrl_ros.robot.bags.bag import Bag
 from clrl_ros.robot.bags.drivers import Drivers
 from clrl_ros.robot.bags.mean_command import MeanCommand
 from clrl_ros.robot.bags.playback import play
-from clrl_ros.robot.command_match import STOP, CommandMatcher
+from clrl_ros.robot.command_match import STOP, CommandMatcher, is_glide
 from clrl_ros.robot.control.pace import LEEWAY, Pace
 from clrl_ros.robot.control.timeouts import Timeouts
 from clrl_ros.robot.file.robot_file import Robot
@@ -89,21 +89,21 @@ class Demonstration:
         if topic in self._repeats:
             repeats = self._repeats[topic]
             command = self._matcher.read(topic, message)
+            is_analogue = repeats and is_glide(self._mean.latest, command)
             self._mean.add(command, now)
-            match = self._matcher.match(command)
-            self._command = match.action
+            self._command = self._matcher.match(command).action
             self._command_until = now + (robot.timeout if repeats else _ONE_SHOT * robot.period)
             is_asked_for = self._command == STOP and task.cut_by
             is_new = self._command != task.action or not repeats
             if task.action is not None and is_new and not is_asked_for:
-                self._change_command(now, is_analogue=repeats and not match.is_exact)
+                self._change_command(now, is_analogue)
 
     def _change_command(self, now: float, is_analogue: bool) -> None:
         period, held = self._robot.period, now - self.pace.began
-        if now - self._observed_at < LEEWAY * period:
-            self._apply(now, is_on_grid=False)  # It is the answer to that observation.
-        elif is_analogue and (self._is_blended or held < _SHORTEST_STEP * period):
+        if is_analogue:
             self._is_blended = True
+        elif now - self._observed_at < LEEWAY * period:
+            self._apply(now, is_on_grid=False)  # It is the answer to that observation.
         elif held < _SHORTEST_STEP * period:
             self._drop('commands held for less than a step', now)
         elif self._changed_at is None:

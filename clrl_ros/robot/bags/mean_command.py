@@ -9,7 +9,7 @@ class MeanCommand:
     """Each command holds until the next."""
 
     def __init__(self) -> None:
-        self._command: Floats = np.zeros(1)
+        self.latest: Floats = np.zeros(1)
         self.restart(0.0)
 
     def restart(self, now: float) -> None:
@@ -19,10 +19,10 @@ class MeanCommand:
 
     def add(self, command: Floats, now: float) -> None:
         """Take the next command."""
-        self._integral = self._integral + self._command * (now - self._since)
-        self._command, self._since = command, now
+        self._integral = self._integral + self.latest * (now - self._since)
+        self.latest, self._since = command, now
 
     def until(self, now: float) -> Floats:
         """The mean since the restart."""
-        self.add(self._command, now)
-        return self._integral / (now - self._began) if now > self._began else self._command
+        self.add(self.latest, now)
+        return self._integral / (now - self._began) if now > self._began else self.latest
