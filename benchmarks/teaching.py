@@ -1,6 +1,6 @@
 """Teach rover_goal through its real interfaces, and measure the frozen policies.
 
-Run `python -m benchmarks.teaching`. The seeds of a part run side by side, since a person's part
+Run `python -m benchmarks.teaching`. The seeds of the part `person` run side by side, since each
 takes its four minutes in real time. The exit code is 1 if a median misses its goal.
 """
 
@@ -9,13 +9,14 @@ import io
 import json
 import sys
 import tempfile
+from concurrent.futures import ProcessPoolExecutor
 from contextlib import redirect_stderr, redirect_stdout
 from functools import partial
+from multiprocessing import get_context
 from pathlib import Path
 from statistics import fmean, median
 
 import numpy as np
-from joblib import Parallel, delayed
 from rclpy.serialization import serialize_message
 
 from benchmarks.robot_tasks import PATIENCE, Episodes
@@ -191,7 +192,8 @@ def main() -> int:
     seeds, is_missed = range(args.first_seed, args.first_seed + args.seeds), False
     for part in args.parts:
         jobs = len(seeds) if part == 'person' else 1
-        found = Parallel(jobs)(delayed(measure)(part, seed) for seed in seeds)
+        with ProcessPoolExecutor(jobs, get_context('spawn')) as pool:
+            found = list(pool.map(partial(measure, part), seeds))
         results = dict(zip(seeds, found))
         for summary in (median, min):
             results[summary.__name__] = {name: summary(x[name] for x in found) for name in found[0]}

@@ -58,7 +58,7 @@ def run_live(
         def update() -> None:
             view.update(node.learner, recording.scoreboard)
 
-        recording.on_step = lambda step: view.add(step.transition.reward)
+        recording.on_step = view.add
         recording.scoreboard.on_episode = on_episode
         # As in `clrl train`, a resumed learner does not meet the episodes that it began with.
         scene.start(process, args.seed + node.resumed_steps, pace)

@@ -11,6 +11,7 @@ from rich.table import Table
 from rich.text import Text
 
 from clrl_ros.learning.learner import Learner
+from clrl_ros.protocol.logged_step import LoggedStep
 from clrl_ros.runs.scoreboard import Scoreboard
 
 _CURVE_WIDTH, _CURVE_HEIGHT = 40, 8
@@ -88,10 +89,11 @@ class LiveView:
     def __exit__(self, *_: object) -> None:
         self._live.stop()
 
-    def add(self, reward: float) -> None:
-        """Count a step."""
+    def add(self, step: LoggedStep) -> None:
+        """Count a step. What a teacher earns stays out of the curve."""
         self._steps += 1
-        self._curve.add(reward)
+        if not step.transition.is_taught:
+            self._curve.add(step.transition.reward)
 
     def update(self, learner: Learner | None, scoreboard: Scoreboard) -> None:
         """Show the present state."""

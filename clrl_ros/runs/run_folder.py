@@ -105,7 +105,7 @@ class RunFolder:
         self._episodes = CsvLog(path / EPISODES, EPISODE_COLUMNS)
         self._rewards = CsvLog(path / REWARDS, ['step', 'mean_reward'])
         self._relevance = CsvLog(path / RELEVANCE, ['step', 'context', *groups])
-        self._steps = StepLog(path, learner.schema, guards or ())
+        self._steps = StepLog(path, learner.schema)
         tables = self._episodes, self._rewards, self._relevance
         self._logs: list[CsvLog | StepLog] = [*tables, self._steps]
         recorded = [int(log.last_row[0]) for log in tables if log.last_row]

@@ -7,7 +7,6 @@ import json
 import struct
 import zlib
 from collections import deque
-from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -38,7 +37,7 @@ _HEAD_FIELDS = [
 
 
 def guard_bit(feature: str) -> int:
-    """A guard's place in a row's `guards`. It stays the same when other guards come and go."""
+    """A hidden feature's place in a row's `guards`, which stays as other features come and go."""
     return 1 << zlib.crc32(feature.encode()) % 64
 
 
@@ -63,8 +62,7 @@ def _rows(path: Path, schema: Schema) -> NDArray[Any]:
 class StepLog:
     """Appends to `STEPS`. When that passes `MAX_BYTES`, it replaces `EARLIER_STEPS`."""
 
-    def __init__(self, folder: Path, schema: Schema, guards: Iterable[str] = ()) -> None:
-        self._guards = {feature: guard_bit(feature) for feature in guards}
+    def __init__(self, folder: Path, schema: Schema) -> None:
         self._path, self._first_line = folder / STEPS, _first_line(schema)
         self._features = len(schema.features)
         self._all_legal = np.packbits(np.ones(len(schema.actions), bool)).tobytes()
@@ -79,7 +77,7 @@ class StepLog:
         ending = step.result or ('terminated' if terminated else 'truncated' if truncated else None)
         chooser = CHOOSERS.index(step.chooser)
         measured = step.transition.measured or {}
-        guards = sum({bit for feature, bit in self._guards.items() if measured.get(feature)})
+        guards = sum({guard_bit(name) for name, value in measured.items() if value == 1})
         self._pending.append(
             _HEAD.pack(number, reward, action, chooser, ENDINGS.index(ending), step.follows, guards)
             + np.packbits(features[: self._features] != 0).tobytes()

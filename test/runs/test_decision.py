@@ -45,7 +45,7 @@ def test_a_single_legal_action_has_no_margin():
 def test_the_guards_in_force_are_on_record(tmp_path, active, legal, expected):
     guards = {'seen': ['a'], 'hidden': ['a'], 'twin': ['a'], 'wide': ['a', 'b']}
     schema = Schema(['seen'], ['a', 'b', 'c'])
-    log, sensed = StepLog(tmp_path, schema, guards), np.array(['seen' in active])
+    log, sensed = StepLog(tmp_path, schema), np.array(['seen' in active])
     transition = Transition(sensed, 2, 0.0, sensed, measured=dict.fromkeys(active, 1.0))
     log.add(1, LoggedStep(transition, legal=schema.encode_legal(legal.split())))
     log.flush()
