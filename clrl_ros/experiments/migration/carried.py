@@ -50,7 +50,9 @@ class Carried:
         self._carry_actions()
         if self._robot:
             self._score_again(self._robot)
-        elif not old.is_comparable:
+        elif old.is_comparable:
+            self.notes.append('rewards and endings stay as they were')
+        else:
             self.notes.append(
                 'the checkpoint has no definition of this kind of task: names are taken to mean '
                 'what they did, and rewards and endings stay as they were'
