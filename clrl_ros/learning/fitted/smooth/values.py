@@ -22,7 +22,8 @@ VALUE_OPTIMISM = (0.0, 1.0)
 TRACE = 0.6
 """The lambda of the returns."""
 SWEEPS = 12
-BLEND = 0.0
+BLEND = 0.6
+"""The share of the earlier frozen values in the last targets. It evens out the luck of one fit."""
 PRIOR_MEANS, SHAPED_PRIOR_MEANS = (-4.0, 0.0), (-4.0, -2.0)
 """Each set's value far from all steps, in standard deviations from the mean of its targets. With
 a potential taken out, the reward no longer warns of what is far off, so the prior must."""
