@@ -25,7 +25,8 @@ SETTINGS = {
 }
 SEEDS = {'fitted_cl': 10, 'cl': 3, 'biased_q': 3}
 PEER_SEEDS, QUICK_SEEDS = 5, 2
-FRESH_SEED, TUNING_SEED = 5001, 1
+FIRST_SEEDS, PEER_SEED, TUNING_SEED = {'fitted_cl': 6001}, 5001, 1
+"""A learner that has been changed since its results were read needs a new first seed."""
 QUICK_ROWS = ('rover', 'go2', 'chase', 'chase_late', 'cue', 'taxi', 'cart_pole')
 
 
@@ -43,10 +44,10 @@ def parse() -> argparse.Namespace:
 
 def plan(args: argparse.Namespace) -> list[Run]:
     """The quick form has seeds of its own, so that everyday use leaves the fresh ones fresh."""
-    first = TUNING_SEED if args.quick else FRESH_SEED
     runs = []
     for learner in args.learners or (OURS[:1] if args.quick else SETTINGS):
         seeds = args.seeds or (QUICK_SEEDS if args.quick else SEEDS.get(learner, PEER_SEEDS))
+        first = TUNING_SEED if args.quick else FIRST_SEEDS.get(learner, PEER_SEED)
         for row in args.rows or (QUICK_ROWS if args.quick else ROWS):
             if row in SETTINGS[learner]:
                 settings = SETTINGS[learner][row]

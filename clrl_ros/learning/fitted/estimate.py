@@ -64,7 +64,7 @@ class FittedEstimate(Estimate):
         """The squared error that knowing the action saves in predicting each step.
 
         There is a column for what is sensed next, and perhaps one for the reward. The predictions
-        rest on the `known` steps, which the estimate was fitted on.
+        rest on the `known` steps.
         """
 
 

@@ -12,7 +12,7 @@ import numpy as np
 from clrl_ros import limits
 from clrl_ros.errors import InputError
 from clrl_ros.learning.checkpoint import Arrays, Checkpoint
-from clrl_ros.learning.experience.records import Experience, Records, legal_in
+from clrl_ros.learning.experience.records import Experience, Records
 from clrl_ros.learning.experience.windows import Situation, Steps
 from clrl_ros.learning.explanation import Explanation, View
 from clrl_ros.learning.fitted.background import Background
@@ -148,9 +148,9 @@ class FittedCL(Learner):
 
     def _choose(self, situation: Situation, legal: Bits | None, advice: int | None) -> int:
         state = self.state
-        state.trials.attempt.was_asked = True
         if state.trials.running:
-            return greedy(state.trials.running.values(situation), legal)
+            state.trials.told = greedy(state.trials.running.values(situation), legal)
+            return state.trials.told
         if (state.guided or advice is not None) and self.rng.random() >= OWN_CHOICE:
             if advice is None:
                 return greedy(state.latest.values(situation), legal)
@@ -172,17 +172,11 @@ class FittedCL(Learner):
         before = self._situation(transition.features, None)
         state.experience.add(self.steps, transition)
         state.explorer.follow(before, transition)
-        as_told = False
-        if state.trials.running and state.trials.attempt.was_asked:
-            (legal,) = legal_in(state.experience.records[-1:], self.schema)
-            as_told = transition.action == greedy(state.trials.running.values(before), legal)
         state.leash.follow(transition)
         if transition.is_taught:
             state.refit_due = min(state.refit_due, self.steps + WAITS[0] + state.leash.lessons // 8)
-        over = state.trials.follow(
-            transition, as_told, state.latest, self.steps, self.settings.gamma
-        )
-        if over and over.was_asked and not over.was_taught:
+        over = state.trials.follow(transition, state.latest, self.steps, self.settings.gamma)
+        if over:
             state.leash.judge(over.total, over.steps, self.steps)
         if not self._pending and self.steps >= state.refit_due:
             self._start_refit()

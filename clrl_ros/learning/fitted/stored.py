@@ -45,10 +45,10 @@ TYPES: dict[type, tuple[str, str]] = {
     Trials: (
         'trials',
         'champion running standing attempt trials credit episodes judged_at best_reward '
-        'has_endings',
+        'has_endings told',
     ),
     Standing: ('standing', 'own newcomers exploring scatter repeats is_flawless leads'),
-    Attempt: ('attempt', 'steps total is_flawless is_defence is_of_frozen was_asked was_taught'),
+    Attempt: ('attempt', 'steps total is_flawless is_defence is_of_frozen was_taught'),
     Guided: ('guided', 'inputs own teacher margin'),
     Teacher: ('teacher', 'inputs forest actions fitted_on'),
     Forest: ('forest', 'columns thresholds children shares'),

@@ -40,8 +40,6 @@ class Attempt:
     """Whether it is a trial of the champion."""
     is_of_frozen: bool = False
     """Whether it is a trial of what was the frozen policy as it began."""
-    was_asked: bool = False
-    """Whether the learner has been asked for an action. If not, others' actions agree by chance."""
     was_taught: bool = False
 
 
@@ -95,18 +93,17 @@ class Trials:
     """The highest so far, or 0 if that is higher; None until some reward is not 0."""
     has_endings: bool = False
     """Until an episode ends, each `MAX_STEPS` steps count as one."""
+    told: int | None = None
+    """The running trial's answer for the present step. Any other action ends the trial."""
 
     def best(self, latest: Estimate) -> Estimate:
         """The estimate behind the frozen policy."""
         return self.champion if self.champion and self.standing.leads else latest
 
     def follow(
-        self, transition: Transition, as_told: bool, latest: Estimate, steps: int, gamma: float
+        self, transition: Transition, latest: Estimate, steps: int, gamma: float
     ) -> Attempt | None:
-        """Take note of a step, and return the attempt if it has just been scored.
-
-        `as_told` says whether the step's action was that of the running trial.
-        """
+        """Take note of a step. Return the attempt if it is over and had no teacher."""
         if transition.is_taught:
             self.attempt.was_taught = True
             self.dethrone()
@@ -119,7 +116,7 @@ class Trials:
         attempt.total += gamma ** (attempt.steps / FORESIGHT) * reward
         attempt.steps += 1
         self.credit -= bool(self.running)
-        self.running = self.running if as_told else None
+        self.running, self.told = self.running if transition.action == self.told else None, None
         is_over = attempt.steps == MAX_STEPS or (transition.ended and attempt.steps < MAX_STEPS)
         if is_over and not attempt.was_taught:
             if self.running:
@@ -132,7 +129,7 @@ class Trials:
         self.has_endings |= transition.ended
         if transition.ended or (is_over and not self.has_endings):
             self._start_episode(latest, steps)
-        return attempt if is_over else None
+        return attempt if is_over and not attempt.was_taught else None
 
     def dethrone(self) -> None:
         """Forget all returns, as when the world has changed or a teacher has stepped in."""

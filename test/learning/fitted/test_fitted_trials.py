@@ -12,7 +12,8 @@ def frozen_ones(earn, episodes=300, as_told=True, trials=None, first=0):
     for step in range(first + 1, first + episodes + 1):
         latest = str(step)
         reward = earn(int(trials.running or latest), step)
-        trials.follow(Transition(None, 0, reward, None, True), as_told, latest, step, 0.99)
+        trials.told = 0 if as_told else None
+        trials.follow(Transition(None, 0, reward, None, True), latest, step, 0.99)
         found.append(int(trials.best(latest)))
     return found
 
@@ -29,7 +30,7 @@ def test_a_champion_that_stops_working_is_replaced():
 def test_where_returns_are_mostly_luck_the_latest_is_mostly_used():
     rng = np.random.default_rng(0)
     found = frozen_ones(lambda made, _: rng.normal(), 3000)
-    assert np.mean(np.array(found) == np.arange(1, 3001)) > 0.6
+    assert np.mean(np.array(found) == np.arange(1, 3001)) > 0.85
 
 
 def test_a_champion_steps_down_when_others_choose_the_actions():
@@ -41,6 +42,16 @@ def test_a_champion_steps_down_when_others_choose_the_actions():
 def test_a_trial_of_the_frozen_policy_stays_one_through_a_refit():
     trials = Trials()
     frozen_ones(lambda *_: 1.0, 11, trials=trials)
-    trials.follow(Transition(None, 0, 0.0, None), True, 'newer', 12, 0.99)
+    trials.told = 0
+    trials.follow(Transition(None, 0, 0.0, None), 'newer', 12, 0.99)
     assert (trials.running, trials.best('newer')) == ('11', 'newer')
     assert trials.attempt.is_of_frozen
+
+
+def test_a_task_that_never_ends_an_episode_is_judged_in_stretches():
+    trials = Trials()
+    for step in range(1, 30_000):
+        latest, trials.told = 'good' if step < 12_000 else 'poor', 0
+        reward = float((trials.running or latest) == 'good')
+        trials.follow(Transition(None, 0, reward, None), latest, step, 0.99)
+    assert trials.best('poor') == 'good'

@@ -85,15 +85,25 @@ class SmoothEstimate(FittedEstimate):
 
         The reward is left out: exploring seeks the very places where its model is wrong.
         """
-        size, codes = self.model.bounds.shape[1], self.model.parts.codes[steps.action]
-        states, after = (
-            states_of(self.coordinates, self.inputs.read(w)) for w in (steps.before, steps.after)
-        )
+
+        def moves(own: Steps) -> tuple[Matrix, Ints, Floats, Matrix]:
+            here, there = (self.inputs.read(side) for side in (own.before, own.after))
+            coordinates = self.coordinates
+            return (
+                states_of(coordinates, here),
+                own.action,
+                own.reward,
+                states_of(coordinates, there),
+            )
+
+        # The latest model has begun to take in a change, and so would hide it.
+        parts, memory = self.inputs.parts, self.inputs.memory
+        model = ActionModel.fit(parts, memory, moves(known), self.model, False, rng)
+        size, codes = model.bounds.shape[1], parts.codes[steps.action]
+        states, _, _, after = moves(steps)
         errors, units = [], (after - states)[:, :size].std(0) + 1e-9
         for order in [np.arange(len(steps)), *(rng.permutation(len(steps)) for _ in range(4))]:
-            guess = self.model.step(
-                np.hstack([states[:, :size], states[order, size:]]), codes[order]
-            )
+            guess = model.step(np.hstack([states[:, :size], states[order, size:]]), codes[order])
             errors.append((guess.afterstates - after)[:, :size] / units)
         informed, blind = (np.minimum(x**2, 9) for x in (errors[0], np.mean(errors[1:], axis=0)))
         return np.asarray((blind - informed).sum(1, keepdims=True))

@@ -11,6 +11,7 @@ from clrl_ros.learning.fitted.smooth.coordinates import Coordinates
 from clrl_ros.learning.fitted.smooth.estimate import SmoothEstimate, SmoothExplorer, states_of
 from clrl_ros.learning.fitted.smooth.kernels import Matrix
 from clrl_ros.learning.fitted.smooth.model import ActionModel
+from clrl_ros.learning.fitted.smooth.momentum import better_momentum, carried_over
 from clrl_ros.learning.fitted.smooth.potential import Potential, level_of
 from clrl_ros.learning.fitted.smooth.values import FROZEN, Backups, fit_worth
 from clrl_ros.protocol.transition import Bits, Floats, Ints
@@ -30,8 +31,6 @@ PRECISE = 0.03
 """Below this relative error, plans reach so far that a potential is worth taking out."""
 SHAPED_RANDOM = 0.1
 """The share of random actions then. Greedy ones alone stay on its kinks, where it is least sure."""
-MAX_MOMENTUM = 0.7
-"""The most that a reward may be taken to repeat the one before, beyond what is sensed."""
 
 
 def refit_smooth(
@@ -45,69 +44,72 @@ def refit_smooth(
     parts, memory, now = inputs.parts, inputs.memory, int(steps.step[-1])
     previous = earlier if isinstance(earlier, SmoothEstimate) else None
     steps = _sample(steps, min(MAX_ROWS, MAX_BACKUPS // min(parts.size, MAX_CHOICES)), rng)
+    codes, going = parts.codes[steps.action], ~steps.terminated
 
     before, after, size = inputs.read(steps.before), inputs.read(steps.after), inputs.first_action
     coordinates = Coordinates.fit(before[:, :size], after[:, :size])
     states, next_states = states_of(coordinates, before), states_of(coordinates, after)
     here, there = (x[:, : coordinates.projection.shape[1]] for x in (states, next_states))
-    potential, going = None, ~steps.terminated
+
+    potential, momentum = None, previous.momentum if previous else 0.0
     if previous and previous.error < PRECISE:
         acting = parts.codes[steps.before.action(memory.delay)]
         within = here[going], there[going], acting[going], steps.reward[going]
         potential = Potential.fit(*within, rng)
-    momentum = previous.momentum if previous else 0.0
-    last_reward = np.roll(steps.reward * steps.is_followed, 1)
-    # Momentum is a potential too: what the last reward promises was earned by earlier actions.
-    level = level_of(potential, here) - momentum / (1 - momentum) * last_reward
-    next_level = level_of(potential, there) - momentum / (1 - momentum) * steps.reward * going
+    owed, next_owed = carried_over(momentum, steps)
+    level, next_level = level_of(potential, here) - owed, level_of(potential, there) - next_owed
     shaped = steps.reward + level - next_level
 
     retune = previous is None or now >= RETUNE_GROWTH * previous.tuned_at
     moves = states, steps.action, shaped, next_states
     model = ActionModel.fit(parts, memory, moves, previous.model if previous else None, retune, rng)
-    taken = model.predict(states, steps.action[:, None])
+    taken, one_step = model.predict(states, steps.action[:, None]), model.step(states, codes)
     steepness = np.eye(taken.afterstates.shape[1])
     if previous and previous.steepness.shape == steepness.shape:
         steepness = previous.steepness
-    one_step = model.step(states, parts.codes[steps.action])
     error = _relative_error(one_step.afterstates[:, : there.shape[1]], there, steepness)
-    surprises = (1 - momentum) * (shaped - one_step.rewards)
-    momentum = float(np.clip(momentum + _slope(last_reward, surprises), 0, MAX_MOMENTUM))
 
     # Planning further than the model can see only adds noise.
-    gamma = min(settings.gamma, max(1 - MYOPIA * error, LEAST_GAMMA))
+    discounts = going * min(settings.gamma, max(1 - MYOPIA * error, LEAST_GAMMA))
     choices, legal = _choices(steps, rng)
     backups = Backups(
-        steps.reward + level - gamma * going * next_level,
-        np.where(going, gamma, 0.0),
+        steps.reward + level - discounts * next_level,
+        discounts,
         steps.is_followed,
         taken,
-        parts.codes[steps.action],
+        codes,
         model.predict(next_states, choices, with_errors=True),
         parts.codes[choices.ravel()],
         legal,
     )
-    returns = np.tile(level_of(potential, here)[:, None], 2)
-    if previous:
-        rows = previous.inputs.read(steps.before)
-        returns += previous.both_values(rows, steps.action[:, None])[:, 0]
+    returns = level_of(potential, here)[:, None] + _earlier_values(previous, steps)
     basis = Basis.fit(taken.afterstates, steepness, ACTION_PRIOR * error, rng)
     ridge = float(np.clip(RIDGE * error, *RIDGE_RANGE))
     worth = fit_worth(backups, basis, ridge, returns, is_shaped=bool(potential))
-    if not np.isfinite(worth.weights).all():
-        raise FloatingPointError('the values are not finite')
 
     latest = basis.steepness(taken.afterstates, worth.weights[:, FROZEN])
     if np.trace(latest) > 0:
         steepness = steepness / np.trace(steepness) + latest / np.trace(latest)
+    momentum = better_momentum(momentum, steps, shaped - one_step.rewards)
     tuned_at = previous.tuned_at if previous and not retune else now
     estimate = SmoothEstimate(
         inputs, coordinates, model, worth, potential, momentum, steepness, error, tuned_at
     )
+    return SmoothExplorer(estimate, _random_share(estimate, steps))
+
+
+def _earlier_values(previous: SmoothEstimate | None, steps: Steps) -> Floats:
+    """Both values of each step's action, as far as they are known."""
+    if previous is None:
+        return np.zeros((len(steps), 2))
+    return previous.both_values(previous.inputs.read(steps.before), steps.action[:, None])[:, 0]
+
+
+def _random_share(estimate: SmoothEstimate, steps: Steps) -> float:
     if not np.ptp(steps.reward) and not steps.terminated.any():
         # With nothing yet to go by, novelty can be planned for only as far as the model holds.
-        return SmoothExplorer(estimate, min(2 * error, 1))
-    return SmoothExplorer(estimate, SHAPED_RANDOM * bool(potential))
+        return min(2 * estimate.error, 1)
+    return SHAPED_RANDOM * bool(estimate.potential)
 
 
 def _sample(steps: Steps, size: int, rng: np.random.Generator) -> Steps:
@@ -137,9 +139,3 @@ def _relative_error(predicted: Matrix, real: Matrix, steepness: Floats) -> float
     steepness = steepness[: real.shape[1], : real.shape[1]]
     missed, spread = ((x @ steepness * x).sum(1).clip(0) for x in (predicted - real, real))
     return min(float(np.sqrt(np.median(missed) / (spread.mean() + 1e-12))), 1.0)
-
-
-def _slope(cause: Floats, effect: Floats) -> float:
-    """Of a regression in which the most extreme twentieth of each is cut back."""
-    cause, effect = (x.clip(*np.quantile(x, [0.025, 0.975])) for x in (cause, effect))
-    return float((cause - cause.mean()) @ effect / (len(cause) * cause.var() + 1e-30))

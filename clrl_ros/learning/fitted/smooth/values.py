@@ -16,7 +16,7 @@ from clrl_ros.learning.fitted.smooth.model import Prediction
 from clrl_ros.protocol.transition import Bits, Floats
 
 FROZEN, HOPEFUL = 0, 1
-REWARD_OPTIMISM = (-1.0, 2.0)
+REWARD_OPTIMISM = (-1.0, 1.3)
 VALUE_OPTIMISM = (0.0, 1.0)
 """Standard errors added to the reward and to the value ahead, for each set of values."""
 TRACE = 0.6
@@ -121,6 +121,8 @@ def fit_worth(
         returns = np.column_stack(
             [lambda_returns(backups, own.max(1), own.argmax(1) == 0) for own in values]
         )
+    if not np.isfinite(weights).all():
+        raise FloatingPointError('the values are not finite')
     return Worth(basis, weights, means, doubt_root, unit)
 
 

@@ -104,8 +104,15 @@ class Structure:
                 self._add([Table(grid), Table(grid, (part,))], f'part {item.role}')
 
     def _add_trends(self) -> None:
-        """A slope along each ordered variable, such as a range in bins, if they are few."""
-        ordered = [name for name, item in self.lexicon.variables.items() if item.levels]
+        """A slope along each ordered variable, such as a range in bins, if they are few.
+
+        Where signs or comparisons explain the events, slopes only add noise.
+        """
+        variables = self.lexicon.variables
+        causes = {name for names in self.causes for name in names}
+        if causes and not any(variables[name].levels for name in causes):
+            return
+        ordered = [name for name, item in variables.items() if item.levels]
         for name in ordered if len(ordered) <= MAX_TRENDS else ():
             tables = self.actions.tables(Grid((), (name,)))
             self._add([table._replace(is_trend=True) for table in tables], f'trend {name}', TREND)
