@@ -42,12 +42,17 @@ def tables(entries: Entries) -> dict[str, str]:
 
 
 def write_docs(entries: Entries, root: Path) -> None:
-    """Replace what stands between `<!-- scorecard:NAME -->` and `<!-- /scorecard -->`."""
+    """Put the tables in the README and in the page of benchmarks."""
     found = {**tables(entries), 'goals': _goals(), 'headline': _headline(entries)}
     for page in (root / 'README.md', root / 'docs' / 'benchmarks.md'):
-        marked = r'(?s)(<!-- scorecard:(\w+) -->\n).*?(<!-- /scorecard -->)'
-        text = re.sub(marked, lambda m: f'{m[1]}\n{found[m[2]]}\n\n{m[3]}', page.read_text('utf-8'))
-        page.write_text(text, 'utf-8')
+        fill(page, found)
+
+
+def fill(page: Path, found: dict[str, str]) -> None:
+    """Replace what stands between `<!-- scorecard:NAME -->` and `<!-- /scorecard -->`."""
+    marked = r'(?s)(<!-- scorecard:(\w+) -->\n).*?(<!-- /scorecard -->)'
+    text = re.sub(marked, lambda m: f'{m[1]}\n{found[m[2]]}\n\n{m[3]}', page.read_text('utf-8'))
+    page.write_text(text, 'utf-8')
 
 
 def _runs(entries: Entries, row: str, learner: str) -> list[dict]:
@@ -68,7 +73,7 @@ def _table(entries: Entries, entry: Callable[[list[dict]], str]) -> str:
 
     rows = [row for row in ROWS if any(row == name for name, _ in entries)]
     lines = [[ROWS[row].title, *(cell(row, own) for own in columns.values())] for row in rows]
-    return _markdown(['Task', *columns], lines)
+    return markdown(['Task', *columns], lines)
 
 
 def _headline(entries: Entries) -> str:
@@ -88,7 +93,7 @@ def _headline(entries: Entries) -> str:
         ]
         for row in _HEADLINE_ROWS
     ]
-    return _markdown(['Task', '`fitted_cl`', 'Best general peer', 'Made for the task'], lines)
+    return markdown(['Task', '`fitted_cl`', 'Best general peer', 'Made for the task'], lines)
 
 
 def _goals() -> str:
@@ -105,7 +110,7 @@ def _goals() -> str:
                 f'{row.cap:,}',
             ]
         )
-    return _markdown(['Task', 'Row', 'Goal', 'Episodes a check', 'Cap'], lines)
+    return markdown(['Task', 'Row', 'Goal', 'Episodes a check', 'Cap'], lines)
 
 
 def _settled_at(runs: list[dict]) -> list[float]:
@@ -140,6 +145,6 @@ def _rounded(value: float) -> str:
     return f'{float(f"{value:.3g}"):,.7g}' if value >= 100 else f'{float(f"{value:.2g}"):g}'
 
 
-def _markdown(header: list[str], lines: list[list[str]]) -> str:
+def markdown(header: list[str], lines: list[list[str]]) -> str:
     rule = ['---'] + ['---:'] * (len(header) - 1)
     return '\n'.join(f'| {" | ".join(line)} |' for line in [header, rule, *lines])

@@ -152,11 +152,10 @@ class FittedCL(Learner):
             state.trials.told = greedy(state.trials.running.values(situation), legal)
             return state.trials.told
         if (state.guided or advice is not None) and self.rng.random() >= OWN_CHOICE:
-            if advice is None:
-                return greedy(state.latest.values(situation), legal)
-            return (
-                greedy(state.guided.advised(situation, advice), legal) if state.guided else advice
-            )
+            if state.guided:
+                legal = state.guided.open_actions(situation, legal, advice)
+            elif advice is not None:
+                return advice
         age = state.findings.age(self.steps)
         if self.rng.random() < self.settings.epsilon + state.explorer.randomness(age):
             scores = np.zeros(len(self.schema.actions))

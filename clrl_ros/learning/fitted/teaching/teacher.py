@@ -15,6 +15,7 @@ from clrl_ros.learning.explanation import View
 from clrl_ros.learning.fitted.estimate import Estimate, Question
 from clrl_ros.learning.fitted.teaching.forest import Forest
 from clrl_ros.learning.fitted.teaching.leash import CLOSE, Leash
+from clrl_ros.learning.learner import greedy
 from clrl_ros.protocol.transition import Bits, Floats, Ints, Sensed
 
 MAX_LESSONS, FEWEST_OWN = 3_000, 100
@@ -73,13 +74,17 @@ class Guided(Estimate):
     def values_of(self, rows: Sensed) -> Floats:
         return self.own.values_of(rows) - self.margin * ~self.teacher.approves(rows)
 
-    def advised(self, situation: Situation, advice: int) -> Floats:
-        """The values of a live robot, where what the teacher would do is known."""
-        is_other = np.arange(self.inputs.parts.size) != advice
-        return np.asarray(self.own.values(situation) - self.margin * is_other)
+    def open_actions(self, situation: Situation, legal: Bits | None, advice: int | None) -> Bits:
+        """The legal actions to explore among: the teacher's, unless another beats them."""
+        actions = np.arange(self.inputs.parts.size)
+        approved = self._approved(situation) if advice is None else actions == advice
+        best = greedy(self.own.values(situation) - self.margin * ~approved, legal)
+        if not approved[best]:
+            return np.asarray(actions == best)
+        return approved if legal is None else approved & legal
 
     def explain(self, situation: Situation, action: int) -> list[View]:
-        is_approved = self.teacher.approves(self.inputs.read(situation.windows()))[0, action]
+        is_approved = self._approved(situation)[action]
         condition = 'the teacher would' if is_approved else 'the teacher would not'
         value = 0.0 if is_approved else -self.margin
         name = self.inputs.schema.actions[action]
@@ -88,6 +93,9 @@ class Guided(Estimate):
     def questions(self, rows: Sensed) -> list[Question]:
         each, asked = super().questions(rows), self.own.questions(rows)
         return asked + [each[at] for at in np.setdiff1d(self.teacher.forest.used, self.own.used)]
+
+    def _approved(self, situation: Situation) -> Bits:
+        return np.asarray(self.teacher.approves(self.inputs.read(situation.windows()))[0])
 
 
 def guided(
