@@ -46,6 +46,7 @@ TASKS = {
         ]
     },
     'rover_goal': (Row('`rover_goal`', 'rover_goal', ROWS['rover'].goal, 0, 0), 600, 20),
+    'rover_later': (ROWS['rover'], 3_000, 60),
     'flickering': (variant('chase', '10% flipped', flip=0.1), 4_000, 50),
     'cart_pole_bins': (variant('cart_pole', 'bins', bins=12), 1_500, 4),
     'acrobot_bins': (variant('acrobot', 'bins', bins=12), 6_000, 5),
@@ -65,7 +66,7 @@ ABLATIONS = {
     ),
     'smooth: stretched kernels': ('rover acrobot', {'fitted.smooth.basis.LEAST_WEIGHT': 100}),
     'smooth: traces': ('go2 mountain_car', {'fitted.smooth.values.TRACE': 0}),
-    'smooth: blending': ('rover acrobot', {'fitted.smooth.values.BLEND': 0}),
+    'smooth: blending': ('rover_later acrobot', {'fitted.smooth.values.BLEND': 0}),
     'smooth: optimism': (
         'go2 mountain_car',
         {
@@ -75,6 +76,7 @@ ABLATIONS = {
     ),
     'smooth: caution': ('cart_pole rover', {'fitted.smooth.values.PRIOR_MEANS': (0.0, 0.0)}),
     'smooth: lower discount': ('rover go2', {'fitted.smooth.refit.MYOPIA': 0}),
+    'smooth: heavier crashes': ('rover_later go2', {'fitted.smooth.refit.DREAD': 0}),
     'smooth: momentum': ('go2 rover', {'fitted.smooth.momentum.MAX_MOMENTUM': 0}),
     'smooth: potential': ('lunar_lander', {'fitted.smooth.refit.PRECISE': 0}),
     'views: causes': (

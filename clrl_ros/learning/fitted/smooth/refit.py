@@ -24,6 +24,9 @@ RETUNE_GROWTH = 1.5
 """The model's length scales are tuned again once there is this many times the experience."""
 MYOPIA, LEAST_GAMMA = 0.55, 0.92
 """The discount is 1 less `MYOPIA` times the model's relative error, and at least `LEAST_GAMMA`."""
+DREAD = 2.0
+"""A short horizon hides most of what a crash forfeits, so up to this many times its penalty is
+added to it."""
 RIDGE, RIDGE_RANGE = 5.0, (0.05, 1.5)
 ACTION_PRIOR = 0.3
 """The ridge and `Basis.action_prior`, as multiples of the model's relative error."""
@@ -70,10 +73,13 @@ def refit_smooth(
     error = _relative_error(one_step.afterstates[:, : there.shape[1]], there, steepness)
 
     # Planning further than the model can see only adds noise.
-    discounts = going * min(settings.gamma, max(1 - MYOPIA * error, LEAST_GAMMA))
+    gamma = min(settings.gamma, max(1 - MYOPIA * error, LEAST_GAMMA))
+    discounts = going * gamma
+    crashes = steps.terminated * np.minimum(steps.reward - min(np.median(steps.reward), 0), 0)
+    dread = DREAD * min((settings.gamma - gamma) / (1 - LEAST_GAMMA), 1) * crashes
     choices, legal = _choices(steps, rng)
     backups = Backups(
-        steps.reward + level - discounts * next_level,
+        steps.reward + dread + level - discounts * next_level,
         discounts,
         steps.is_followed,
         taken,
