@@ -5,6 +5,7 @@ a median is more than 5 points behind.
 """
 
 import argparse
+import re
 import sys
 import tempfile
 from itertools import islice
@@ -28,6 +29,7 @@ CHANGES = {
     ),
     'crash x3': TEXT.replace('bump, value: -10', 'bump, value: -30'),
 }
+WITHOUT_RANGES = re.sub(r'  \w+\.range:.*\n', '', TEXT)
 EPISODES = 100
 SIZES = 10_000, 100_000
 
@@ -42,7 +44,10 @@ def measure(folder: Path, seed: int) -> dict[str, float]:
         return clrl('eval', 'rover_goal', *flags)['success']
 
     old = train('old')
-    figures = {'before': success(old)}
+    blind, seeing = folder / 'blind.yaml', folder / 'seeing.npz'
+    blind.write_text(WITHOUT_RANGES)
+    clrl('migrate', train('blind', '--robot', blind), 'rover_goal', '-o', seeing)
+    figures = {'all ranges: migrated': success(seeing), 'all ranges: afresh': success(old)}
     for name, text in CHANGES.items():
         robot, new = folder / f'{name}.yaml', folder / f'{name}.npz'
         robot.write_text(text)
@@ -91,8 +96,10 @@ def main() -> int:
         [name, *(f'{x:.2f}' for x in (*xs, median(xs), min(xs)))] for name, xs in columns.items()
     )
     tables.show(tables.table(['success', *map(str, seeds), 'median', 'min'], rows))
-    gaps = (median(columns[f'{n}: afresh']) - median(columns[f'{n}: migrated']) for n in CHANGES)
-    return int(max(gaps) > 0.05)
+    medians = list(map(median, columns.values()))
+    return int(
+        any(afresh - migrated > 0.05 for migrated, afresh in zip(medians[::2], medians[1::2]))
+    )
 
 
 if __name__ == '__main__':
