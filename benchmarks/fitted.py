@@ -7,15 +7,17 @@ from collections import deque
 from itertools import islice
 
 import numpy as np
+from scipy.stats import spearmanr
 
 from benchmarks.rule_follower import RuleFollower
 from benchmarks.scorecard.rows import ROWS
 from clrl_ros import make_learner
 from clrl_ros.experiments.tasks import make_world
 from clrl_ros.experiments.training import interact
+from clrl_ros.learning.learner import FrozenPolicy
+from clrl_ros.protocol.names import group_of
 
-GOOD = 14.78
-WIRING = [3, 6, 0, 5, 7, 1, 2, 4]
+REWIRINGS = ('chase', 6_000, [3, 6, 0, 5, 7, 1, 2, 4]), ('rover', 1_500, [4, 3, 2, 1, 0])
 
 
 def start(world, seed):
@@ -64,23 +66,61 @@ def relevance(seeds):
             )
 
 
+def scrambling(seeds):
+    """Each group's degree beside what the frozen policy really loses with that group scrambled."""
+    for name, steps in ('rover', 2_000), ('go2', 1_200):
+        agreements = []
+        for seed in seeds:
+            learner, train = start(ROWS[name].make(seed), seed)
+            recent, degrees = train(steps), learner.relevance_table()['all']
+            policies = (Scrambled(learner, group, recent) for group in degrees)
+            returns = [ROWS[name].make(9_999).evaluate(x, 20)['mean_return'] for x in policies]
+            agreements.append(spearmanr(list(degrees.values()), -np.array(returns)).statistic)
+            shown = (
+                f'{group} {x:.2f} ({y:.3g})' for (group, x), y in zip(degrees.items(), returns)
+            )
+            print(f'{name}, seed {seed}, degree (return):', *shown, flush=True)
+        middle, worst = np.median(agreements), min(agreements)
+        print(f'{name}: rank correlation, median {middle:.2f}, worst {worst:.2f}', flush=True)
+
+
+class Scrambled(FrozenPolicy):
+    """Senses one group as it was at a random one of some steps."""
+
+    def __init__(self, learner, group, steps):
+        super().__init__(learner)
+        self._steps, self._rng = steps, np.random.default_rng(0)
+        self._is_scrambled = [group_of(name) == group for name in learner.schema.sensed]
+
+    def __call__(self, features, legal=None):
+        other = self._steps[self._rng.integers(len(self._steps))].features
+        return super().__call__(np.where(self._is_scrambled, other, features), legal)
+
+
 def rewiring(seeds):
-    """Steps to recover when the actions are permuted after 6,000."""
-    needed = []
-    for seed in seeds:
-        world = make_world('chase', seed)
-        learner, train = start(world, seed)
-        train(6_000)
-        world.step = lambda action, step=world.step: step(WIRING[action])
+    """The steps to meet the scorecard's goal again, after the actions are permuted."""
+    for name, before, wiring in REWIRINGS:
+        row, needed = ROWS[name], []
+        for seed in seeds:
+            world = row.make(seed)
+            learner, train = start(world, seed)
+            train(before)
+            rewired(world, wiring)
+            for more in (int(before / 6 * 1.25**check) for check in range(18)):
+                train(before + more)
+                test = rewired(row.make(9_999), wiring)
+                figures = row.goal.measure(test, learner.policy(), row.episodes)
+                if row.goal.shortfall(figures[row.goal.figure]) <= 0:
+                    break
+            else:
+                more = np.inf
+            needed.append(more)
+        summary(f'{name}: steps to recover', needed)
 
-        def policy(features, legal, learner=learner):
-            return WIRING[learner.act(features, explore=False)]
 
-        more = 1_000
-        while train(6_000 + more) and more < 60_000 and chase_steps(policy) > GOOD:
-            more = int(1.15 * more)
-        needed.append(more)
-    summary('steps to recover', needed)
+def rewired(world, wiring):
+    world.step = lambda action, step=world.step: step(wiring[action])
+    return world
 
 
 def rules(seeds):
@@ -140,7 +180,7 @@ def peak_megabytes():
 
 
 if __name__ == '__main__':
-    measures = {one.__name__: one for one in (relevance, rewiring, rules, cost, soak)}
+    measures = {one.__name__: one for one in (relevance, scrambling, rewiring, rules, cost, soak)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument('measure', choices=measures)
     parser.add_argument('--seeds', type=int, default=5, help='how many, counting from 3001')

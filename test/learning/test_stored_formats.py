@@ -10,6 +10,7 @@ import pytest
 from clrl_ros import load_learner
 from clrl_ros.experiments.tasks import make_world
 from clrl_ros.experiments.training import interact
+from clrl_ros.learning.checkpoint import Checkpoint, from_json, to_json
 
 FOLDER = Path(__file__).parents[1] / 'fixtures' / 'format1'
 
@@ -24,6 +25,19 @@ def test_format_1_gives_the_values_that_it_was_saved_with_and_learns_on(algorith
     list(islice(interact(learner, make_world('chase', 1)), 400))
     assert learner.steps == expected['steps'] + 400
     assert not caplog.records
+
+
+def test_a_change_point_of_format_1_loses_no_step_and_no_skill():
+    checkpoint = Checkpoint.read(FOLDER / 'fitted_cl.npz')
+    structure = from_json(checkpoint.arrays['model.structure'])
+    structure['changes'] = [checkpoint.header['steps'] // 3]
+    checkpoint.arrays['model.structure'] = to_json(structure)
+    learner = load_learner(FOLDER / 'fitted_cl.npz')
+    before = make_world('chase', 9).evaluate(learner.policy(), 30)['mean_steps']
+    learner.restore(checkpoint)
+    list(islice(interact(learner, make_world('chase', 1)), 1000))
+    assert len(learner.state.experience.records) == learner.steps
+    assert make_world('chase', 9).evaluate(learner.policy(), 30)['mean_steps'] < 1.2 * before
 
 
 def test_format_1_keeps_a_proven_policy_and_every_step_through_a_save(tmp_path):

@@ -4,16 +4,12 @@ from itertools import islice
 
 import pytest
 
+from benchmarks.fitted import rewired
 from benchmarks.scorecard.rows import ROWS
 from clrl_ros import make_learner
 from clrl_ros.experiments.training import interact
 
 pytestmark = pytest.mark.learning
-
-
-def rewired(world, wiring):
-    world.step = lambda action, step=world.step: step(wiring[action])
-    return world
 
 
 @pytest.mark.parametrize(
