@@ -8,8 +8,11 @@ import pytest
 from clrl_ros import Schema, Transition, load_learner, make_learner
 from clrl_ros.experiments.tasks import make_world
 from clrl_ros.experiments.training import interact
+from clrl_ros.learning.experience.records import Experience
+from clrl_ros.learning.experience.windows import Steps
 from clrl_ros.learning.fitted.teaching.forest import Forest
 from clrl_ros.learning.fitted.teaching.leash import Leash
+from clrl_ros.learning.fitted.teaching.teacher import with_takeovers_penalised
 
 LIGHTS = Schema(['light=red', 'light=green'], ['stop', 'go', 'honk'])
 RED, GREEN = np.eye(2, dtype=bool)
@@ -124,6 +127,26 @@ def test_a_takeover_counts_against_what_the_policy_was_doing():
     assert habits(learner) == [2, 2]
     at_the_lights(learner, 600, pays, objects)
     assert 2 not in habits(learner)
+
+
+def test_a_takeover_after_a_pause_is_penalised_and_a_lesson_in_a_new_episode_is_not():
+    experience, own = Experience(LIGHTS), Transition(RED, 0, 2.0, RED)
+    lesson = Transition(GREEN, 1, 0.0, GREEN, is_taught=True)
+    for number, step in enumerate([own, own, lesson, own._replace(truncated=True), lesson]):
+        experience.add(number, step)
+    steps = with_takeovers_penalised(Steps.of(experience.records, LIGHTS))
+    assert steps.reward.tolist() == [2, 0, 0, 2, 0]
+    assert experience.records['reward'][1] == 2
+
+
+def test_an_action_that_a_guard_forced_is_no_lesson():
+    learner, rng = make_learner('fitted_cl', LIGHTS), np.random.default_rng(0)
+    is_forced = False
+    for _ in range(300):
+        action, is_forced = 2 * is_forced, rng.random() < 0.8
+        legal = np.array([not is_forced, not is_forced, True])
+        learner.learn(Transition(RED, action, 0.0, RED, next_legal=legal, is_taught=True))
+    assert learner.act(RED, explore=False) == 0
 
 
 def test_freedom_grows_only_while_returns_hold_up():

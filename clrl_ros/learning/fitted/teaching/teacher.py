@@ -107,12 +107,15 @@ def guided(
 ) -> Guided | None:
     """Keep to the teacher, but for the widest disagreements: a share of `leash.freedom`."""
     freedom, outgrown_at = leash.freedom, leash.outgrown_at
+    if not leash.is_on:
+        return None
+    steps = steps.take(steps.legal().sum(1) > 1)  # What a guard has forced says nothing.
     advice = NONE if outgrown_at else steps.records['advice']
     lessons = np.where(
         steps.records['is_taught'] & (steps.step > outgrown_at), steps.action, advice
     )
     taught = np.flatnonzero(lessons != NONE)
-    if freedom >= 1 or not len(taught):
+    if not len(taught):
         return None
     counts = np.array([len(taught), len(steps) - len(taught)])
     teacher = earlier.teacher if earlier else None
@@ -137,7 +140,10 @@ def guided(
 def with_takeovers_penalised(steps: Steps) -> Steps:
     """The learner's last step before a takeover costs as much as the largest reward or penalty."""
     is_taught = steps.records['is_taught']
-    overruled = ~is_taught & np.roll(is_taught, -1) & steps.is_followed
+    # The robot may have stood in between, so the next step need not start where this one ended.
+    goes_on = np.append(np.diff(steps.step) == 1, False)
+    goes_on &= ~(steps.terminated | steps.records['truncated'])
+    overruled = ~is_taught & np.roll(is_taught, -1) & goes_on
     if not overruled.any():
         return steps
     records = steps.records.copy()
