@@ -16,9 +16,11 @@ from clrl_ros.learning.experience.records import Experience, Records
 from clrl_ros.learning.experience.windows import Situation, Steps
 from clrl_ros.learning.explanation import Explanation, View
 from clrl_ros.learning.fitted.background import Background
+from clrl_ros.learning.fitted.changes import era_start
 from clrl_ros.learning.fitted.estimate import Estimate
 from clrl_ros.learning.fitted.format1 import from_format_1
 from clrl_ros.learning.fitted.refit import Findings, RefitJob, RefitResult, refit
+from clrl_ros.learning.fitted.relevance import relevance
 from clrl_ros.learning.fitted.rules import rules
 from clrl_ros.learning.fitted.settings import FittedSettings
 from clrl_ros.learning.fitted.state import LearnerState
@@ -114,6 +116,11 @@ class FittedCL(Learner):
         for done in range(_REFITS_AFRESH if len(records) else 0):
             self._start_refit()
             yield (done + 1) / _REFITS_AFRESH
+        # No step is new to these refits, so only the earlier learner can have shown foresight.
+        if (foresight := earlier.state.findings.foresight).beats_chance and len(records):
+            era = records[records['step'] >= era_start(state.findings.changes)]
+            degrees = relevance(state.latest, Steps.of(era, self.schema), self.rng)
+            state.findings = state.findings._replace(foresight=foresight, degrees=degrees)
 
     def _degrees(self, label: str) -> dict[str, float]:
         found = self.state.findings.degrees.get(label, {})

@@ -50,7 +50,7 @@ TYPES: dict[type, tuple[str, str]] = {
     Standing: ('standing', 'own newcomers exploring scatter repeats is_flawless leads'),
     Attempt: ('attempt', 'steps total is_flawless is_defence is_of_frozen was_taught'),
     Guided: ('guided', 'inputs own teacher margin'),
-    Teacher: ('teacher', 'inputs forest actions fitted_on'),
+    Teacher: ('teacher', 'inputs forest actions fitted_at'),
     Forest: ('forest', 'columns thresholds children shares'),
     Leash: ('leash', 'freedom bar outgrown_at lessons'),
     Inputs: ('inputs', 'schema memory'),

@@ -10,6 +10,8 @@ import psutil
 import pytest
 
 from clrl_ros import Schema, Transition, make_learner
+from clrl_ros.experiments.tasks import make_world
+from clrl_ros.experiments.training import interact
 from clrl_ros.learning.fitted import learner as module
 
 ON = np.ones(1, bool)
@@ -83,3 +85,12 @@ def test_a_failed_refit_keeps_the_policy_and_the_bound(learner, monkeypatch, cap
     assert 'a refit failed' in caplog.text
     assert 'ZeroDivisionError' in learner.problem
     assert len(learner.state.experience.records) < 2000
+
+
+def test_inherited_steps_give_a_policy_and_its_relevance_with_no_new_step():
+    world = make_world('chase', 1)
+    earlier, heir = (make_learner('fitted_cl', world.schema, seed) for seed in (1, 2))
+    list(islice(interact(earlier, world), 2000))
+    assert list(heir.inherit(earlier.state.experience.records, earlier))[-1] == 1
+    assert make_world('chase', 9).evaluate(heir.policy(), 30)['mean_steps'] < 20
+    assert heir.relevance_table()['stage=2']['ball2'] > 0.5

@@ -149,6 +149,16 @@ def test_an_action_that_a_guard_forced_is_no_lesson():
     assert learner.act(RED, explore=False) == 0
 
 
+def test_a_short_correction_counts_beside_a_long_lesson():
+    learner = make_learner('fitted_cl', LIGHTS)
+    for seen, action, steps in (RED, 0, 1000), (GREEN, 2, 15):
+        for _ in range(steps):
+            learner.learn(Transition(seen, action, 0.0, seen, is_taught=True))
+        for _ in range(100):
+            learner.learn(Transition(RED, 0, 0.0, RED))
+    assert habits(learner) == [0, 2]
+
+
 def test_freedom_grows_only_while_returns_hold_up():
     rng, ends = np.random.default_rng(0), []
     for cost in (0, 10):

@@ -23,7 +23,7 @@ RIVAL = 0.6
 """The teacher approves of actions that it takes this often, against its likeliest one."""
 UNSEEN = 0.75
 """And of all actions where this share of the steps had no teacher."""
-REFIT_GROWTH = 1.15
+STALE = 0.13
 NEGLIGIBLE = 1e-4
 """The least margin, as a share of the largest reward."""
 
@@ -34,8 +34,7 @@ class Teacher(NamedTuple):
     inputs: Inputs
     forest: Forest
     actions: Ints
-    fitted_on: tuple[int, int]
-    """The numbers of lessons and of other steps."""
+    fitted_at: int
 
     @classmethod
     def fit(
@@ -48,7 +47,13 @@ class Teacher(NamedTuple):
         actions, labels = np.unique(lessons[index], return_inverse=True)
         rows = inputs.read(steps.before.take(index))
         forest = Forest.fit(rows, labels, inputs.is_bit, inputs.schema.context_bits, rng)
-        return cls(inputs, forest, actions, (len(taught), len(own)))
+        return cls(inputs, forest, actions, int(steps.step[-1]))
+
+    def is_stale(self, steps: Steps, lessons: Ints) -> bool:
+        """Whether a takeover has ended since the fit, or a fair share of the steps is new."""
+        is_new, is_taught = steps.step > self.fitted_at, steps.records['is_taught']
+        share = max(is_new.mean(), is_new[lessons != NONE][-MAX_LESSONS:].mean())
+        return bool(share > STALE or (is_taught[is_new].any() and not is_taught[-1]))
 
     def approves(self, rows: Sensed) -> Bits:
         """For each row of inputs, whether the teacher might take each action."""
@@ -106,9 +111,9 @@ def guided(
     rng: np.random.Generator,
 ) -> Guided | None:
     """Keep to the teacher, but for the widest disagreements: a share of `leash.freedom`."""
-    freedom, outgrown_at = leash.freedom, leash.outgrown_at
     if not leash.is_on:
         return None
+    freedom, outgrown_at = leash.freedom, leash.outgrown_at
     steps = steps.take(steps.legal().sum(1) > 1)  # What a guard has forced says nothing.
     advice = NONE if outgrown_at else steps.records['advice']
     lessons = np.where(
@@ -117,13 +122,8 @@ def guided(
     taught = np.flatnonzero(lessons != NONE)
     if not len(taught):
         return None
-    counts = np.array([len(taught), len(steps) - len(taught)])
     teacher = earlier.teacher if earlier else None
-    if (
-        teacher is None
-        or teacher.inputs != own.inputs
-        or (counts > REFIT_GROWTH * np.array(teacher.fitted_on)).any()
-    ):
+    if teacher is None or teacher.inputs != own.inputs or teacher.is_stale(steps, lessons):
         teacher = Teacher.fit(steps, lessons, own.inputs, rng)
     sample = steps.take(rng.permutation(taught)[: 5_000 // own.inputs.parts.size + 50])
     rows, legal = own.inputs.read(sample.before), sample.legal()
