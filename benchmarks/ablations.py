@@ -47,6 +47,7 @@ TASKS = {
     },
     'rover_goal': (Row('`rover_goal`', 'rover_goal', ROWS['rover'].goal, 0, 0), 600, 20),
     'rover_later': (ROWS['rover'], 3_000, 60),
+    'cart_pole_later': (ROWS['cart_pole'], 3_000, 4),
     'flickering': (variant('chase', '10% flipped', flip=0.1), 4_000, 50),
     'cart_pole_bins': (variant('cart_pole', 'bins', bins=12), 1_500, 4),
     'acrobot_bins': (variant('acrobot', 'bins', bins=12), 6_000, 5),
@@ -57,7 +58,7 @@ ABLATIONS = {
     'memory': ('rover chase_late cue', {'fitted.refit.find_memory': lambda *_: Memory()}),
     'steadying': ('chase_flipped flickering', {'experience.memory._flickering': lambda _: ()}),
     'champion': (
-        'cart_pole cart_pole_bins empty_room',
+        'cart_pole_later cart_pole_bins empty_room',
         {'fitted.trials.SHARE': 0, 'fitted.trials.SHARE_IF_MOOT': 0},
     ),
     'smooth: logarithms': (
