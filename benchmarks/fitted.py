@@ -74,12 +74,10 @@ def scrambling(seeds):
             learner, train = start(ROWS[name].make(seed), seed)
             recent, degrees = train(steps), learner.relevance_table()['all']
             policies = (Scrambled(learner, group, recent) for group in degrees)
-            returns = [ROWS[name].make(9_999).evaluate(x, 20)['mean_return'] for x in policies]
-            agreements.append(spearmanr(list(degrees.values()), -np.array(returns)).statistic)
-            shown = (
-                f'{group} {x:.2f} ({y:.3g})' for (group, x), y in zip(degrees.items(), returns)
-            )
-            print(f'{name}, seed {seed}, degree (return):', *shown, flush=True)
+            scores = [score(name, policy) for policy in policies]
+            agreements.append(spearmanr(list(degrees.values()), -np.array(scores)).statistic)
+            shown = (f'{group} {x:.2f} ({y:.3g})' for (group, x), y in zip(degrees.items(), scores))
+            print(f'{name}, seed {seed}, degree (score):', *shown, flush=True)
         middle, worst = np.median(agreements), min(agreements)
         print(f'{name}: rank correlation, median {middle:.2f}, worst {worst:.2f}', flush=True)
 

@@ -8,7 +8,7 @@ from clrl_ros.protocol.names import parts_of
 
 
 class RuleFollower:
-    """Reads rules on features, on thresholds and on the last actions."""
+    """Reads rules on features, on readings and their changes, and on the last actions."""
 
     def __init__(self, learner):
         self._schema, self._rules = learner.schema, learner.rules()
@@ -16,10 +16,12 @@ class RuleFollower:
         self.reset()
 
     def reset(self):
-        self._actions = []
+        self._actions, self._numbers = [], None
 
     def __call__(self, features, legal):
         numbers, on = self._schema.numbers(features), set(self._schema.active(features))
+        before, self._numbers = self._numbers or numbers, numbers
+        numbers = numbers | {f'{name}.change': x - before[name] for name, x in numbers.items()}
         for lag, action in enumerate(reversed(self._actions[-3:]), 1):
             on.update(compress(self._parts.past_names('action', lag), self._parts.codes[action]))
 
