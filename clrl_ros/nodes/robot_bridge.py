@@ -195,7 +195,6 @@ class RobotBridge(NodeWithCleanup, LifecycleNode):
             'episodes': supervisor.episodes,
             'successes': supervisor.results['success'],
             'failures': supervisor.results['failure'],
-            'takeovers': supervisor.takeovers,
             'interruptions': supervisor.interruptions,
         }
         if supervisor.needs_attention:

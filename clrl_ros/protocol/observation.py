@@ -9,10 +9,10 @@ from clrl_ros import limits
 from clrl_ros.errors import InputError, listed, quoted, unknown
 from clrl_ros.protocol.names import value_of, variable_of
 from clrl_ros.protocol.schema import Schema
-from clrl_ros.protocol.transition import Measurements, Outcome
+from clrl_ros.protocol.transition import RESULTS, Measurements, Outcome
 from clrl_ros.settings import Declaration
 
-BY_LEARNER, BY_TEACHER = _CHOOSERS = 'learner', 'teacher'
+BY_LEARNER, BY_TEACHER = _BY_VALUES = 'learner', 'teacher'
 _OBSERVATION_KEYS = (
     'run',
     'step',
@@ -30,7 +30,6 @@ _OBSERVATION_KEYS = (
 _ANSWER_KEYS = ('run', 'step', 'action')
 _SCHEMA_KEYS = ('features', 'actions', 'context', 'readings', 'period', 'definition')
 _ENDS = ('terminated', 'truncated')
-_RESULTS = ('success', 'failure')
 _INTEGER = re.compile(r'[+-]?[0-9]{1,20}')
 _PERIOD = Declaration(1.0, 'Seconds a step.', 1e-6, 1e6)
 
@@ -84,12 +83,12 @@ def parse_observation(message: Any, schema: Schema) -> Observation:
     if end is not None and end not in _ENDS:
         raise unknown('end', end, _ENDS)
     if (result := values.get('result')) is not None:
-        if result not in _RESULTS:
-            raise unknown('result', result, _RESULTS)
+        if result not in RESULTS:
+            raise unknown('result', result, RESULTS)
         if end != 'terminated':
             raise InputError('the key result goes with an end of terminated')
-    if (by := values.get('by')) is not None and by not in _CHOOSERS:
-        raise unknown('by', by, _CHOOSERS)
+    if (by := values.get('by')) is not None and by not in _BY_VALUES:
+        raise unknown('by', by, _BY_VALUES)
     step = _step(values['step'])
     readings = parse_readings(values.get('readings', '').split(maxsplit=limits.READINGS), schema)
     outcome = Outcome(

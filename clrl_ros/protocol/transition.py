@@ -17,6 +17,8 @@ Past = Sequence[tuple[Sensed, int]]
 """The latest steps of an episode, oldest first: what was sensed, and the action then taken."""
 Measurements = Mapping[str, float]
 """By name, the numbers of a task's definition, from which a step can be scored again."""
+RESULTS = 'success', 'failure'
+"""How an episode can go, if its task says."""
 
 
 def extended(past: Past, features: Sensed, action: int) -> Past:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import stdtrit
 
+from clrl_ros.protocol.transition import RESULTS
 from clrl_ros.runs.episodes import PlayedEpisode
 
 _UPPER_QUANTILE = 0.975
@@ -20,8 +21,7 @@ _TITLES = {
     'mean_steps': 'steps an episode',
     'mean_reward': 'reward a step',
 }
-_RESULTS = 'success', 'failure'
-_SHARES = *_RESULTS, 'taken_over'
+_SHARES = *RESULTS, 'taken_over'
 
 
 class Statistic(NamedTuple):
@@ -70,7 +70,7 @@ class Score(NamedTuple):
         results = [episode.own_result for episode in episodes]
         figures = {
             name: measure_share(results.count(name), len(results))
-            for name in (_RESULTS if has_results else ())
+            for name in (RESULTS if has_results else ())
         }
         alone = [episode for episode in episodes if not episode.takeovers]
         if len(alone) < len(episodes):

@@ -18,12 +18,12 @@ from clrl_ros import limits
 from clrl_ros.errors import InputError
 from clrl_ros.protocol.logged_step import CHOOSERS, LoggedStep
 from clrl_ros.protocol.schema import Schema
-from clrl_ros.protocol.transition import Bits, Past, Sensed
+from clrl_ros.protocol.transition import RESULTS, Bits, Past, Sensed
 from clrl_ros.runs.csv_log import append_after
 
 STEPS, EARLIER_STEPS = 'steps.bin', 'steps.earlier.bin'
 MAX_BYTES = 4 << 20
-ENDINGS = None, 'truncated', 'terminated', 'success', 'failure'
+ENDINGS = None, 'truncated', 'terminated', *RESULTS
 _HEAD = struct.Struct('<qdHBB?Q')
 _HEAD_FIELDS = [
     ('step', '<i8'),

@@ -30,16 +30,36 @@ def test_advice_and_a_takeover_reach_the_store_the_diagnostics_and_the_report(ro
     ros.wait_until(lambda: sum('by' in values_of(message) for message in seen) > 2)
     stick.publish(turn)
 
-    def counted(node):
-        own = (values_of(r) for r in reports if r.status[0].name == node)
-        return any(int(values['takeovers']) for values in own)
-
-    ros.wait_until(lambda: counted('/learner') and counted('/robot_bridge'))
+    ros.wait_until(lambda: any(int(values_of(r).get('takeovers', 0)) for r in reports))
     ros.wait_until(lambda: any(run.played for run in find_records([ros.folder / 'run'])))
     records = ros.saved().state.experience.records
     assert set(records['action'][records['is_taught']]) == {1} and set(records['advice']) == {0}
     assert set(records['next_measured'].ravel()) <= {0, 1}
     assert 'takeovers: 1' in report(find_records([ros.folder / 'run']))
+
+
+def test_a_joystick_that_dies_leaves_the_robot_standing_and_a_zero_lets_it_go(ros):
+    sections = {
+        'features': {'switch': {'topic': 'switch', 'type': BOOL}},
+        'teleop': {'topic': 'stick', 'release': 0},
+    }
+    robot = write_robot(ros.folder, period=toy_robot.PERIOD, timeout=1, **sections)
+    ros.run(*toy_robot.COMMAND)
+    ros.start('learner')
+    bridge = ros.start('robot_bridge', robot=robot, autostart=True)
+    seen, reports = (ros.listen(t, DiagnosticArray) for t in ('observation', '/diagnostics'))
+    commands, stick, turn = ros.listen('cmd_vel', Twist), ros.publisher('stick', Twist), Twist()
+    turn.angular.z = 0.6
+    stream = ros.node.create_timer(0.05, lambda: stick.publish(turn))
+    ros.wait_until(lambda: sum(values_of(m).get('by') == 'teacher' for m in seen) > 20)
+    stream.cancel()
+    ros.wait_until(lambda: any('with no zero' in r.status[0].message for r in reports))
+    ros.wait_until(lambda: 'with no zero' in bridge.output and commands[-1] == Twist())
+    commands.clear()
+    ros.wait_until(lambda: len(commands) > 30)
+    assert all(command == Twist() for command in commands)
+    stick.publish(Twist())
+    ros.wait_until(lambda: commands[-1] != Twist())
 
 
 def test_a_keyboard_of_the_other_type_is_named(ros):

@@ -64,7 +64,7 @@ def test_a_person_takes_over_at_once_with_no_gap_in_the_episode_and_lets_go(tmp_
     assert not hold(bench).run(TICK).moving
     assert not bench.run(0.9).moving
     assert bench.run(0.4).command == FORWARD
-    assert not bench.run(3).taught[-1] and bench.supervisor.takeovers == 1
+    assert not bench.run(3).taught[-1]
 
 
 def test_a_command_just_after_a_persons_step_begins_is_that_steps_action(tmp_path):
@@ -82,6 +82,58 @@ def test_one_key_moves_the_robot_only_until_the_time_out(tmp_path):
     assert bench.run(0.5).command == LEFT
     assert not bench.run(0.15).moving and not bench.run(0.9).moving
     assert bench.run(0.3).command == FORWARD
+
+
+def send(bench, gaps, **stick):
+    for gap in gaps:
+        bench.run(gap).supervisor.receive_teleop(twist(**stick))
+
+
+@pytest.mark.parametrize(
+    'gaps',
+    [[0.05] * 20, [0.2] * 5, [0.05] * 5 + [0.4] + [0.05] * 5],
+    ids=['20 Hz', '5 Hz', 'a link that falters first'],
+)
+@pytest.mark.parametrize('stick', [{'turn': 0.8}, {'x': -0.3}])
+def test_a_joystick_that_dies_leaves_the_robot_standing_until_a_zero(tmp_path, gaps, stick):
+    bench = started(tmp_path, **TELEOP)
+    send(bench, gaps, **stick)
+    sent = len(bench.run(0.65).sent)
+    assert not any(moving for _, moving in bench.run(10).sent[sent:])
+    assert 'stick stopped with no zero' in bench.supervisor.standing
+    assert bench.supervisor.needs_attention
+    send(bench, [0], turn=0.8)
+    assert bench.run(0.4).command == LEFT and not bench.run(5).moving
+    send(bench, [0])
+    assert not bench.run(0.9).moving and bench.run(0.4).command == FORWARD
+
+
+def test_a_joystick_that_dies_as_it_leaves_its_rest_leaves_the_robot_standing(tmp_path):
+    bench = started(tmp_path, **TELEOP)
+    send(bench, [0.05] * 40)
+    send(bench, [0.05], turn=0.8)
+    assert not bench.run(5).moving
+
+
+def test_no_reset_moves_the_robot_after_a_joystick_has_died(tmp_path):
+    bench = started(tmp_path, episode={'steps': 8}, **TELEOP)
+    send(bench, [0.05] * 30, turn=0.8)
+    assert bench.supervisor.may_reset and not bench.run(1).supervisor.may_reset
+    send(bench, [0])
+    assert bench.supervisor.may_reset
+
+
+@pytest.mark.parametrize(
+    'gaps',
+    [[0.3] * 6, [0.25] + [0.03] * 30, [0.66] + [0.04] * 30],
+    ids=['taps', 'quick key repeat', 'slow key repeat'],
+)
+def test_a_keyboard_lets_go_by_falling_silent(tmp_path, gaps):
+    bench = started(tmp_path, **TELEOP)
+    for key in ({'x': 0.5}, {'turn': 1.0}, {'x': 0.5}):
+        send(bench, [0.02, *gaps], **key)
+    send(bench, [0.02], turn=1.0)
+    assert bench.run(0.4).command == LEFT and bench.run(1.5).command == FORWARD
 
 
 @pytest.mark.parametrize('stick', [{'x': -0.3}, {'x': 0.05}, {'x': nan}, {'x': 0.2}])

@@ -12,11 +12,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from clrl_ros.errors import listed
-from clrl_ros.protocol.transition import Outcome
+from clrl_ros.protocol.transition import RESULTS, Outcome
 from clrl_ros.robot.control.baseline import Baseline
-from clrl_ros.robot.control.pace import LEEWAY, Pace
+from clrl_ros.robot.control.pace import Pace
+from clrl_ros.robot.control.repeater import Repeater
 from clrl_ros.robot.control.stepping import Stepping
-from clrl_ros.robot.control.teleop import Teleop
+from clrl_ros.robot.control.takeover import NOTHING_ALLOWED, Takeover
 from clrl_ros.robot.control.timeouts import Timeouts
 from clrl_ros.robot.file.commands import Commands
 from clrl_ros.robot.file.episode import ServiceCall
@@ -26,9 +27,7 @@ from clrl_ros.robot.task import RobotTask
 
 _SHORTEST_WAIT = 0.15  # s for an answer, when slow sensors have used up the step's time-out
 _LAST_MESSAGES = 0.05  # s for which a step may wait for a reward, or for the baseline
-_LAST_STOPS = 0.25  # s for which the stop is repeated after deactivation
 _YIELD = 2.0  # s for which a topic is left to another publisher; `ros2 topic pub` sends at 1 Hz
-_TAKEN_OVER = 'a person is in charge, and asks for no action that is allowed now'
 _INACTIVE = 'not activated; activate it, or use autostart (in a launch, clrl_autostart)'
 
 
@@ -54,11 +53,9 @@ class Supervisor:
         self._timeouts = Timeouts(self._task, port.now(), self._timer(), LIVE_REMEDY)
         self.pace = Pace(robot.period)
         self._stepping = Stepping(robot.period, robot.timeout)
-        self._teleop, self._baseline = Teleop(robot), Baseline(robot)
-        self._is_taught: bool | None = None
-        """Whether a person chose the episode's latest action; None before the first."""
-        self._was_legal = self._task.legal()
-        """The legal actions as the step under way began."""
+        self._takeover = Takeover(robot, self._task, self.pace)
+        self._baseline = Baseline(robot)
+        self._repeater = Repeater(robot.command_rate, port.steady, port.send)
         self.frames = self._task.frames
         self._holds: dict[str, str] = {}
         self._overriding: set[str] = set()
@@ -66,9 +63,7 @@ class Supervisor:
         self._question: Outcome | None = None
         self._midway: Outcome | None = None
         """The outcome of the latest step, if its episode has yet to end."""
-        self._sent_at = self._answer_by = self._applied_at = self._repeat_at = -math.inf
-        self._silent_from = self._messages_by = -math.inf
-        self._sent: Commands | None = None
+        self._sent_at = self._answer_by = self._applied_at = self._messages_by = -math.inf
         self._reason = _INACTIVE
         self.active = False
         self.awaits_reset = False
@@ -76,8 +71,8 @@ class Supervisor:
         """How the robot is to be reset after the latest episode."""
         self.needs_attention = True
         """Whether the robot stands for more than the task's own course."""
-        self.steps = self.episodes = self.interruptions = self.takeovers = 0
-        self.results = {'success': 0, 'failure': 0}
+        self.steps = self.episodes = self.interruptions = 0
+        self.results = dict.fromkeys(RESULTS, 0)
 
     @property
     def standing(self) -> str | None:
@@ -89,29 +84,31 @@ class Supervisor:
     @property
     def is_taken_over(self) -> bool:
         """Whether a person is in charge. They live in real time, whatever the robot's clock."""
-        return self._teleop.is_in_charge(self._port.steady())
+        return self._takeover.teleop.is_in_charge(self._port.steady())
 
     @property
     def is_sending(self) -> bool:
         """Whether the command topics are in use, rather than left to others."""
-        return self._port.steady() < self._silent_from
+        return self._repeater.is_sending
 
     @property
     def may_reset(self) -> bool:
         """Whether a reset is due and, since it may move the robot, nothing forbids motion."""
-        return self.awaits_reset and self.active and not (self._holds or self._yielded)
+        return self.awaits_reset and self.active and not self._forbidden()
 
     def activate(self) -> None:
         """Allow motion, and start an episode."""
-        self.active, self._silent_from = True, math.inf
+        self.active = True
+        self._repeater.start()
         self.next_episode(was_moved=False)
 
     def deactivate(self) -> None:
         """Stop the robot, then fall silent."""
         if self.active:
-            self.active, self._silent_from = False, self._port.steady() + _LAST_STOPS
+            self.active = False
+            self._repeater.wind_down()
             self._interrupt(_INACTIVE)
-            self._sent = None
+            self._repeater.renew()
             self._send()
 
     def hold(self, cause: str, reason: str | None, overrides: bool = False) -> None:
@@ -126,13 +123,14 @@ class Supervisor:
             self._holds[cause] = reason
             if overrides and cause not in self._overriding:
                 self._overriding.add(cause)
-                self._sent = None
+                self._repeater.renew()
             self.tick()
 
     def stop_now(self) -> None:
         """Send the stop for a hold that overrides, even if the bridge is not active."""
-        self._silent_from = max(self._silent_from, self._port.steady() + _LAST_STOPS)
-        self._sent = None
+        if not self.active:
+            self._repeater.wind_down()
+        self._repeater.renew()
         self.tick()
 
     def yield_topic(self, topic: str, was_overwritten: bool) -> None:
@@ -165,7 +163,7 @@ class Supervisor:
 
     def receive_teleop(self, message: Any) -> None:
         """Take in a person's command."""
-        self._teleop.hear(message, self._port.steady())
+        self._takeover.teleop.hear(message, self._port.steady())
         self.tick()
 
     def receive_baseline(self, message: Any) -> None:
@@ -197,7 +195,7 @@ class Supervisor:
         if not self._stepping.may_call(now, steady, self.pace.is_due(now), is_real_time):
             return False
         if now - self._sent_at >= 1 / self._robot.command_rate:
-            self._repeat_at = -math.inf  # A base's own time-out runs on the simulator's clock.
+            self._repeater.hurry()  # A base's own time-out runs on the simulator's clock.
             self._send()
         self._stepping.called(now, steady)
         return True
@@ -217,7 +215,7 @@ class Supervisor:
     def _advance(self, now: float) -> None:
         for topic in [t for t, until in self._yielded.items() if self._port.steady() >= until]:
             del self._yielded[topic]
-            self._sent = None  # The other's last command must not stay in force.
+            self._repeater.renew()  # The other's last command must not stay in force.
         is_paused = not (self.active and self._robot.step) or self._question is not None
         is_stalled = self._stepping.is_stalled(
             now, self._port.steady(), is_paused or self.awaits_reset
@@ -232,60 +230,45 @@ class Supervisor:
         self._send()
 
     def _go_on(self, now: float) -> None:
-        is_taken_over = self.is_taken_over
-        wanted = self._persons_action() if is_taken_over else None
-        must_stand = is_taken_over and (wanted is None or self._teleop.is_spent)
+        request = self._takeover.request(self._port.steady())
+        must_stand = request is not None and not request.begins_step
         if self._question is not None:
             self._await_answer(self._question)
         elif not (must_stand and self._task.action is None) and self._is_step_over(now):
             self._observe()
-        if not is_taken_over or self.awaits_reset:
+        if request is None or self.awaits_reset:
             return
         if self._question is None and self._task.action is not None:
-            if wanted != self._task.action:
-                self._change_within_step(wanted, now)
+            self._takeover.change_step(request.action, now, self._stepping.is_under_way)
         elif must_stand:
-            self._halt(_TAKEN_OVER)
+            self._halt(NOTHING_ALLOWED)
             self.needs_attention = True
-        elif self._question is not None and wanted is not None:
+        elif self._question is not None and request.action is not None:
             self._port.withdraw()
-            self._teleop.begin(wanted)
-            self._begin_step(wanted, is_taught=True)
-
-    def _change_within_step(self, wanted: int | None, now: float) -> None:
-        """A stop acts at once. Another action waits for the next step, unless this one is new."""
-        if wanted is None or not self._is_taught:
-            self._task.cut('teleop')
-        elif (
-            now - self.pace.began < LEEWAY * self._robot.period
-            and self._was_legal[wanted]
-            and self._task.cut_by is None
-            and all(command.repeat for command in self._task.commands)
-            and not self._stepping.is_under_way
-        ):
-            self._teleop.begin(wanted)
-            self._task.apply(wanted, now)
-
-    def _persons_action(self) -> int | None:
-        action = self._teleop.action(self._port.steady())
-        return action if action is not None and self._task.legal()[action] else None
+            self._begin_step(request.action, is_taught=True)
 
     def _begin_step(self, action: int, is_taught: bool) -> None:
         now = self._port.now()
         (self.pace.start if self._task.action is None else self.pace.go_on)(now)
         assert self._question is not None and self._question.legal is not None
-        self._was_legal = self._question.legal
-        self._question = self._sent = None
+        self._takeover.note_step(action, self._question.legal, is_taught)
+        self._question = None
+        self._repeater.renew()
         self._applied_at, self._messages_by = self._timer(), math.inf
         self._task.apply(action, now)
-        self.takeovers += is_taught and self._is_taught is False
-        self._is_taught, self.needs_attention = is_taught, False
+        self.needs_attention = False
 
-    def _problem(self, is_stalled: bool) -> str | None:
+    def _forbidden(self) -> str | None:
+        """Why the robot must not move at all, not even to be reset."""
         if self._holds:
             return '; '.join(self._holds.values())
         if self._yielded:
             return f'another publisher commands {listed(self._yielded)}; yielding to it'
+        return self._takeover.teleop.silence(self._port.steady())
+
+    def _problem(self, is_stalled: bool) -> str | None:
+        if reason := self._forbidden():
+            return reason
         if self.awaits_reset:
             return None
         if is_stalled:
@@ -327,7 +310,7 @@ class Supervisor:
         if outcome.ended:
             self._end_episode(outcome, applied)
         elif applied is not None or outcome.can_act:
-            self._port.ask(outcome, applied, bool(self._is_taught))
+            self._port.ask(outcome, applied, self._takeover.is_taught)
         if outcome.ended:
             self.reset = self._robot.episode.resets[outcome.result]
             self.awaits_reset = self.reset != 'none'
@@ -348,7 +331,7 @@ class Supervisor:
         if self._midway is None:
             return
         self._midway = None
-        self._port.ask(outcome, applied, bool(self._is_taught))
+        self._port.ask(outcome, applied, self._takeover.is_taught)
         self.episodes += 1
         if outcome.result:
             self.results[outcome.result] += 1
@@ -395,18 +378,9 @@ class Supervisor:
             self._end_episode(self._midway._replace(reward=0.0, truncated=True))
         now = self._port.now()
         self._task.restart(now)
-        self._is_taught = None
+        self._takeover.is_taught = False
         self.pace.start(now)
 
     def _send(self) -> None:
-        commands, steady = self._task.commands, self._port.steady()
-        is_new = commands is not self._sent
-        if self.is_sending and (is_new or steady >= self._repeat_at):
-            left = () if self._overriding else self._yielded
-            self._port.send(
-                tuple(c for c in commands if (is_new or c.repeat) and c.topic not in left)
-            )
-            interval = 1 / self._robot.command_rate
-            on_time = not is_new and steady < self._repeat_at + interval
-            self._repeat_at = (self._repeat_at if on_time else steady) + interval
-            self._sent, self._sent_at = commands, self._port.now()
+        if self._repeater.send(self._task.commands, () if self._overriding else self._yielded):
+            self._sent_at = self._port.now()

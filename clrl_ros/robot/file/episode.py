@@ -3,11 +3,10 @@
 from collections.abc import Collection, Container
 from typing import Any, NamedTuple
 
+from clrl_ros.protocol.transition import RESULTS
 from clrl_ros.robot.file.source import Source, items
 from clrl_ros.robot.message_types import Field, checked_message, type_name
 from clrl_ros.yaml_file import Key
-
-_RESULTS = ('failure', 'success')  # A step that is both is a failure.
 
 
 class ServiceCall(NamedTuple):
@@ -24,7 +23,7 @@ class Episode(NamedTuple):
     end: tuple[str, ...]
     """Every feature that ends it, with those of `results`."""
     results: dict[str, tuple[str, ...]]
-    """The features of `failure` and of `success`."""
+    """The features of `failure`, then of `success`: a step that is both is a failure."""
     steps: int | None
     resets: dict[str | None, ServiceCall | str]
     """A service, `person` or `none`: for each result, and under None for any other ending."""
@@ -47,12 +46,12 @@ def read_episode(source: Source, features: Collection[str]) -> Episode:
         given = items(('episode', name), entry.get(name, []))
         return tuple(source.choice(key, 'feature', feature, features) for key, feature in given)
 
-    results = {result: named(result) for result in _RESULTS}
+    results = {result: named(result) for result in reversed(RESULTS)}
     if both := set(results['success']) & set(results['failure']):
         raise source.file.error(('episode', 'failure'), f'{min(both)} is a success too')
     usual = _read_reset(source, 'reset', entry.get('reset', 'person'))
     resets: dict[str | None, ServiceCall | str] = {None: usual}
-    for result in _RESULTS:
+    for result in RESULTS:
         name = f'reset_after_{result}'
         if name in entry and not results[result]:
             raise source.file.error(('episode', name), f'needs a feature under {result}')

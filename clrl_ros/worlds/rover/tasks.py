@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from clrl_ros.protocol.transition import Bits, Floats, Sensed
+from clrl_ros.protocol.transition import RESULTS, Bits, Floats, Sensed
 from clrl_ros.worlds.rover.settings import RoverTaskSettings
 from clrl_ros.worlds.rover.simulation import RoverSimulation
 from clrl_ros.worlds.simulated.robot_world import RobotWorld
@@ -31,7 +31,7 @@ class RoverGoal(RobotWorld):
 
         def drive() -> dict[str, float]:
             steps, total, last = self.play(policy)
-            results = {name: last.result == name for name in ('success', 'failure')}
+            results = {name: last.result == name for name in RESULTS}
             return {'mean_steps': steps, 'mean_return': total, **results}
 
         return self._from_the_same_starts(episodes, drive)
