@@ -99,7 +99,7 @@ def verdict(curve, episodes, seed, noise=0.2):
         (lambda time: min(5 * time, 1), 200, 'levelled off'),
         (lambda time: time, 200, 'still improving'),
         (lambda time: min(5 * time, 1) - (time > 0.7), 200, 'getting worse'),
-        (lambda time: 3, 200, 'no clear gain so far'),
+        (lambda time: 3, 200, 'flat: it learned at once, or not yet'),
         (lambda time: min(5 * time, 1), 15, 'too early to tell'),
     ],
 )
@@ -111,6 +111,14 @@ def test_the_trend_of_noisy_returns_is_told_nine_times_in_ten(curve, episodes, e
 def test_steady_progress_is_hardly_ever_taken_for_level(noise):
     verdicts = [verdict(lambda time: time, 60, seed, noise) for seed in range(100)]
     assert verdicts.count('levelled off') <= 5
+
+
+@pytest.mark.parametrize(('result', 'start'), [('success', 'levelled off'), ('failure', 'flat')])
+def test_a_run_that_succeeds_from_its_first_episode_has_levelled_off(result, start):
+    trend = Trend()
+    for _ in range(60):
+        trend.add(PlayedEpisode(0, 10, 1.0, result))
+    assert trend.verdict().startswith(start)
 
 
 def test_a_long_run_is_still_compared_with_its_start():
