@@ -1,21 +1,20 @@
 """Learn rover_goal, rover_ball and go2_gait over real topics, and measure the frozen policies.
 
-Run `python benchmarks/robot_tasks.py`. The simulator, the bridge and the learner are three
+Run `python -m benchmarks.robot_tasks`. The simulator, the bridge and the learner are three
 processes in lock-step. Learning is frozen just before the task's minutes of robot time are over,
 and the episodes that follow are the test. The exit code is 1 if a median misses its goal.
 """
 
-import argparse
 import sys
 import tempfile
 import time
 from pathlib import Path
-from statistics import fmean, median
+from statistics import fmean
 from typing import NamedTuple
 
 from diagnostic_msgs.msg import DiagnosticArray
 
-from clrl_ros.cli import tables
+from benchmarks.seed_table import parse_choice, show_seeds
 from clrl_ros.experiments.evaluation import EVALUATION_SEEDS
 from clrl_ros.experiments.tasks import make_world, task_entry
 from clrl_ros.nodes.simulation.system import node_parameters
@@ -93,20 +92,12 @@ def measure(task: str, seed: int) -> dict[str, float]:
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument('--tasks', nargs='+', choices=TRIALS, default=list(TRIALS))
-    parser.add_argument('--seeds', type=int, default=5)
-    parser.add_argument('--first-seed', type=int, default=3001)
-    args = parser.parse_args()
-    seeds, is_missed = range(args.first_seed, args.first_seed + args.seeds), False
-    for task in args.tasks:
-        results = {seed: measure(task, seed) for seed in seeds}
-        names = list(results[seeds[0]])
-        results['median'] = {name: median(results[seed][name] for seed in seeds) for name in names}
-        rows = ([seed, *(f'{x:.4g}' for x in row.values())] for seed, row in results.items())
-        tables.show('', task, tables.table(['seed', *names], rows))
-        is_missed |= any(results['median'][name] < x for name, x in TRIALS[task].goals.items())
-        is_missed |= results['median'].get('crashes', 0) > 0
+    tasks, seeds = parse_choice(__doc__, '--tasks', TRIALS, 3001)
+    is_missed = False
+    for task in tasks:
+        medians = show_seeds(task, seeds, [measure(task, seed) for seed in seeds])
+        is_missed |= any(medians[name] < x for name, x in TRIALS[task].goals.items())
+        is_missed |= medians.get('crashes', 0) > 0
     return int(is_missed)
 
 

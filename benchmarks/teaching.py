@@ -4,7 +4,6 @@ Run `python -m benchmarks.teaching`. The seeds of the part `person` run side by 
 takes its four minutes in real time. The exit code is 1 if a median misses its goal.
 """
 
-import argparse
 import io
 import json
 import sys
@@ -14,14 +13,14 @@ from contextlib import redirect_stderr, redirect_stdout
 from functools import partial
 from multiprocessing import get_context
 from pathlib import Path
-from statistics import fmean, median
+from statistics import fmean
 
 import numpy as np
 from rclpy.serialization import serialize_message
 
 from benchmarks.robot_tasks import PATIENCE, Episodes
 from benchmarks.rover_driver import ROBOT, ROBOT_FILE, Driver, askew, careful
-from clrl_ros.cli import tables
+from benchmarks.seed_table import parse_choice, show_seeds
 from clrl_ros.cli.main import main as run_clrl
 from clrl_ros.nodes.simulation.system import node_parameters
 from clrl_ros.nodes.topics.messages import LATCHED, RELIABLE
@@ -184,22 +183,14 @@ def measure(part: str, seed: int) -> dict[str, float]:
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument('--parts', nargs='+', choices=PARTS, default=list(PARTS))
-    parser.add_argument('--seeds', type=int, default=5)
-    parser.add_argument('--first-seed', type=int, default=5001)
-    args = parser.parse_args()
-    seeds, is_missed = range(args.first_seed, args.first_seed + args.seeds), False
-    for part in args.parts:
+    parts, seeds = parse_choice(__doc__, '--parts', PARTS, 5001)
+    is_missed = False
+    for part in parts:
         jobs = len(seeds) if part == 'person' else 1
         with ProcessPoolExecutor(jobs, get_context('spawn')) as pool:
             found = list(pool.map(partial(measure, part), seeds))
-        results = dict(zip(seeds, found))
-        for summary in (median, min):
-            results[summary.__name__] = {name: summary(x[name] for x in found) for name in found[0]}
-        rows = ([seed, *(f'{x:.4g}' for x in row.values())] for seed, row in results.items())
-        tables.show('', part, tables.table(['seed', *found[0]], rows))
-        is_missed |= any(results['median'][name] < x for name, x in PARTS[part][1].items())
+        medians = show_seeds(part, seeds, found)
+        is_missed |= any(medians[name] < x for name, x in PARTS[part][1].items())
     return int(is_missed)
 
 
