@@ -9,7 +9,7 @@ import numpy as np
 
 from clrl_ros import limits
 from clrl_ros.learning.experience.keys import crossed
-from clrl_ros.learning.experience.records import NONE, Records, legal_in, sensed_in
+from clrl_ros.learning.experience.records import NONE, Records, legal_in, sensed_in, unknown_in
 from clrl_ros.protocol.schema import Schema
 from clrl_ros.protocol.transition import Bits, Floats, Ints, Past, Sensed
 
@@ -104,6 +104,11 @@ class Steps:
     def is_followed(self) -> Bits:
         """Whether the next of these steps is the next of each one's episode."""
         return np.append((np.diff(self.step) == 1) & (self.records['place'][1:] > 0), False)
+
+    @property
+    def unknown(self) -> Bits:
+        """Which of the features and readings each step cannot know, as after a migration."""
+        return unknown_in(self.records, self.schema)
 
     def legal(self, prefix: str = '') -> Bits:
         """The legal actions of each step; with `next_`, those after it."""

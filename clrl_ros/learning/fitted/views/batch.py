@@ -36,6 +36,19 @@ class Batch:
         observations = both.reshape(len(inputs.names), -1)
         self.lexicon = Lexicon({item.name: item for item in find_variables(inputs, observations)})
         self.columns = Columns(self.lexicon, observations)
+        self.informed = np.flatnonzero(~steps.records['unknown'].any(1))
+        """The steps that know every input."""
+        if len(self.informed) < self.size:
+            self._mark_unknown()
+
+    def _mark_unknown(self) -> None:
+        """Give a variable one more value, for the steps from before its sensor was added."""
+        unknown = np.pad(self.steps.unknown, ((0, 0), (0, len(self.inputs.names))))
+        for name, item in self.lexicon.variables.items():
+            if (rows := np.tile(unknown[:, item.columns].any(1), 2)).any():
+                self.columns[name] = np.where(rows, np.uint16(len(item.labels)), self.columns[name])
+                labels, kind = [*item.labels, []], 'new' if rows.mean() > 0.5 else item.kind
+                self.lexicon.variables[name] = item._replace(labels=labels, kind=kind, levels=())
 
     def changed(self, name: str, rows: Ints) -> Bits:
         """Whether a variable changed in each of some steps."""

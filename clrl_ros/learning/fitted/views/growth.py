@@ -38,10 +38,10 @@ class Proposal(NamedTuple):
 class Growth:
     """A search on the standardised errors that the tables leave, without the table of states."""
 
-    def __init__(self, structure: Structure, errors: Floats, weights: Floats) -> None:
+    def __init__(self, structure: Structure, errors: Floats, weights: Floats, rows: Ints) -> None:
         batch, lexicon = structure.batch, structure.lexicon
         self.columns, self.actions = batch.columns, structure.actions
-        self.rows = batch.searched(np.arange(batch.size))
+        self.rows = batch.searched(rows)
         self.action = batch.action[self.rows]
         self.errors, self.weights = errors[self.rows], weights[self.rows]
         covered = lexicon.context if len(lexicon.contexts) < MAX_CONTEXTS else []

@@ -47,7 +47,7 @@ def refit_views(
     trust = _precisions(fit, batch.reward + settings.gamma * ~batch.terminated * ahead)
     weights = trust * np.linspace(1 - (1 - OLDEST) * structure.state.luck, 1, batch.size)
     start = fit.solve(weights, settings.gamma, Start(ahead, previous.priors, previous.spreads))
-    if now - grown_at >= GROW_EVERY * batch.size:
+    if now - grown_at >= GROW_EVERY * (len(batch.informed) or batch.size):
         grown_at, before, grown = now, grown, _regrown(fit, trust, grown, settings.max_weights, rng)
         if grown != before:
             fit = Fit(structure, grown, settings.max_weights)
@@ -83,8 +83,10 @@ def _regrown(
 ) -> list[Table]:
     """The grown tables that still earn their place, and new ones."""
     structure = fit.structure
-    growth = Growth(structure, fit.errors(), trust)
+    growth = Growth(structure, fit.errors(), trust, np.arange(fit.batch.size))
     needless = fit.regression.needless(fit.solution, fit.grown)
     kept = [t for t in grown if (t not in needless if t in fit.grown else growth.holds(t))]
+    if 0 < len(fit.batch.informed) < fit.batch.size:
+        growth = Growth(structure, fit.errors(), trust, fit.batch.informed)
     states = [structure.within(context, grid.variables) for context, grid in enumerate(fit.states)]
     return kept + growth.grow([*structure.tables, *kept], states, room - fit.layout.size, rng)

@@ -31,7 +31,8 @@ class Variable(NamedTuple):
     labels: Sequence[Sequence[str]]
     """The conditions that spell each value."""
     kind: str = 'sensed'
-    """`sensed`, or derived from sensed ones: a `sign` (of a number or a difference) or a `cut`."""
+    """`sensed`, or derived from sensed ones: a `sign` (of a number or a difference) or a `cut`.
+    One that most steps cannot know is `new`, and is used only where growth finds that it helps."""
     source: str = ''
     """The sensed variable of which this is a coarser form."""
     levels: Sequence[float] = ()
