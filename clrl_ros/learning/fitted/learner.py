@@ -203,7 +203,8 @@ class FittedCL(Learner):
             self._pending, self._pending_since = self._background.submit(job), time.monotonic()
         else:
             self._adopt(lambda: refit(job))
-        wait = min(state.explorer.patience(state.findings.age(self.steps)), len(records) / 8)
+        informed = np.count_nonzero(~records['unknown'].any(1))
+        wait = min(state.explorer.patience(state.findings.age(self.steps)), informed / 8)
         state.refit_due = self.steps + int(np.clip(wait, *WAITS))
 
     def _adopt(self, outcome: Callable[[], RefitResult]) -> None:

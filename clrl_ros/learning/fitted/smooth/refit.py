@@ -50,6 +50,8 @@ def refit_smooth(
     codes, going = parts.codes[steps.action], ~steps.terminated
 
     before, after, size = inputs.read(steps.before), inputs.read(steps.after), inputs.first_action
+    unknown = np.nonzero(steps.unknown)
+    before[unknown] = after[unknown] = np.nan
     coordinates = Coordinates.fit(before[:, :size], after[:, :size])
     states, next_states = states_of(coordinates, before), states_of(coordinates, after)
     here, there = (x[:, : coordinates.projection.shape[1]] for x in (states, next_states))
