@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from clrl_ros import load_learner, make_learner
+from clrl_ros import Schema, load_learner, make_learner
 from clrl_ros.experiments.migration.carried import Carried
 from clrl_ros.experiments.tasks import make_world
 from clrl_ros.learning.algorithms import open_learner
@@ -105,6 +105,27 @@ def test_what_was_never_measured_is_unknown_also_in_a_second_migration(drive, tm
     second = carried((first.records, schema), paying)
     assert '130 old steps cannot know behind; there it pays nothing' in str(second.notes)
     np.testing.assert_allclose(second.records['reward'], drive[0]['reward'])
+
+
+@pytest.mark.learning
+@pytest.mark.parametrize('readings', [[], ['level']])
+def test_a_task_that_needs_an_added_bit_is_learned_about_as_soon_as_afresh(readings):
+    rng = np.random.default_rng(0)
+
+    def train(learner, steps, first):
+        for _ in range(steps):
+            seen, after = np.hstack([rng.random((2, 3)) < 0.5, rng.random((2, len(readings)))])
+            action = learner.act(seen[first:])
+            paid = float(action == seen[0])
+            learner.learn(Transition(seen[first:], action, paid, after[first:], True))
+
+    blind, seeing = (Schema(list(names), ['x', 'y'], readings=readings) for names in ('bc', 'abc'))
+    old, new = make_learner('fitted_cl', blind), make_learner('fitted_cl', seeing)
+    train(old, 1500, first=1)
+    list(new.inherit(Carried(old.state.experience.records, blind, seeing, None).records, old))
+    train(new, 75, first=0)
+    for bits in np.ndindex(2, 2, 2):
+        assert new.act(np.array([*bits, *[0.5] * len(readings)]), explore=False) == bits[0]
 
 
 def test_a_second_lidar_is_not_taken_for_the_first(drive, tmp_path):
