@@ -105,7 +105,7 @@ def test_the_closed_form_gives_the_plain_ridge_solution():
     graph, layout, spreads = fit.graph, fit.layout, Spreads(0.6, 0.2, 0.05)
     counts, priors = 1.0 * np.bincount(graph.pair), rng.uniform(0.01, 1, layout.size)
     targets = rng.normal(size=len(counts))
-    solution = Regression(graph, layout, counts, priors, spreads).solve(targets)
+    solution = Regression(layout, counts, priors, spreads).solve(targets)
 
     states, pairs = np.eye(graph.states)[graph.pair_state], np.eye(len(counts))
     design = np.hstack([layout.design.toarray(), states, pairs])

@@ -1,7 +1,7 @@
 """The fitted views, arranged for quick answers."""
 
 from dataclasses import dataclass, field, fields
-from functools import cached_property, partial
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -22,6 +22,8 @@ from clrl_ros.protocol.transition import Floats, Ints, Sensed
 CACHED_VALUES = 65_536
 MAX_WATCHED = 24
 """The variables that are watched for a change of the world."""
+BLOCK = 50
+"""There, each block of this many steps is predicted from those an odd number away."""
 
 
 def salt_of(position: int) -> np.uint64:
@@ -150,7 +152,7 @@ class ViewEstimate(FittedEstimate):
 
         A step counts only if that used to work for its state and action.
         """
-        inputs, lexicon, size = self.inputs, self.views.lexicon, len(known)
+        inputs, lexicon = self.inputs, self.views.lexicon
         before, after = (
             np.vstack([inputs.read(getattr(own, side)) for own in (known, steps)])
             for side in ('before', 'after')
@@ -160,21 +162,21 @@ class ViewEstimate(FittedEstimate):
         by_context = keys[:, -len(self.views.means) :]
         states = numbered(by_context[np.arange(len(keys)), columns[CONTEXT]])
         acting = np.append(*(own.before.action(inputs.memory.delay) for own in (known, steps))) + 1
-        means = partial(held_out_means, np.append(known.step, steps.step), size)
+        halves = np.append(known.step, steps.step) // BLOCK % 2
+        is_known = 1.0 * (np.arange(len(keys)) < len(known))
 
-        def saved(outcomes: Floats, cells: Ints) -> Floats:
-            blind, informed = means(outcomes, [cells, crossed(cells, acting)])
-            return np.asarray(((outcomes - blind) ** 2 - (outcomes - informed) ** 2).sum(1))
+        def saved(outcomes: NDArray[Any], cells: Ints) -> Floats:
+            blind = held_out_means(outcomes, is_known, cells, halves)
+            informed = held_out_means(outcomes, is_known, crossed(cells, acting), halves, blind)
+            return np.asarray((outcomes - blind) ** 2 - (outcomes - informed) ** 2)
 
-        gains = np.zeros((len(keys), 2))
+        gains = [np.zeros(len(keys)), saved(np.append(known.reward, steps.reward), states)]
         sensed = [name for name, item in lexicon.variables.items() if item.kind != 'cut']
         for name in rng.permutation(sensed)[:MAX_WATCHED].tolist():
-            moves = np.column_stack(
-                [arrivals[name] > columns[name], arrivals[name] < columns[name]]
-            )
-            gains[:, 0] += saved(moves.astype(float), numbered(columns[name]))
-        gains[:, 1] = saved(np.append(known.reward, steps.reward)[:, None], states)
-        return (gains * (means(gains, [crossed(states, acting)])[0] > 0))[size:]
+            for moved in arrivals[name] > columns[name], arrivals[name] < columns[name]:
+                gains[0] += saved(moved, numbered(columns[name]))
+        usual = [held_out_means(own, is_known, crossed(states, acting), halves) for own in gains]
+        return np.where(np.greater(usual, 0), gains, 0).T[len(known) :]
 
     @cached_property
     def _hashing(self) -> tuple[list[str], Keys, Keys]:

@@ -16,6 +16,7 @@ from clrl_ros.learning.experience.keys import crossed, examples, numbered
 from clrl_ros.protocol.transition import Floats, Ints
 
 _CONCENTRATIONS = np.array([[2.0], [12.0], [72.0]])
+_PRIOR_COUNTS = np.array([[1], [8], [64]])
 _SHRINKAGE = 4.0
 _FLAT = 1e-6
 
@@ -26,43 +27,29 @@ def centred(errors: Floats, weights: Floats, cells: Ints, prior: float = 0.0) ->
     return errors - (np.bincount(cells, weights * errors) / totals)[cells]
 
 
-def held_out_gain(errors: Floats, weights: Floats, cells: Ints, blocks: Ints) -> float:
-    """The squared error saved by predicting each block of time from the cells' means in others.
-
-    A slow distractor explains errors by marking stretches of time, and that does not carry over.
-    """
+def held_out_means(
+    values: Floats, weights: Floats, cells: Ints, blocks: Ints, guess: Any = 0, prior: Any = 1
+) -> Floats:
+    """Each row's cell mean in the other blocks of time, shrunk to `guess` by `prior` counts."""
     own = crossed(cells, blocks)
     sums, counts = (
         np.bincount(cells, terms)[cells] - np.bincount(own, terms)[own]
-        for terms in (weights * errors, weights)
+        for terms in (weights * values, weights)
     )
-    gains = [
-        weights @ (guess * (2 * errors - guess))
-        for guess in (sums / (counts + prior) for prior in (1, 8, 64))
-    ]
-    return float(max(gains))
+    return np.asarray((sums + prior * guess) / (counts + prior))
 
 
-def held_out_means(times: Ints, known: int, values: Floats, levels: list[Ints]) -> list[Floats]:
-    """Predict each row from those of the first `known` that are from other times.
+def held_out_gain(errors: Floats, weights: Floats, cells: Ints, blocks: Ints) -> float:
+    """The squared error saved by predicting each block of time from the others.
 
-    There is a prediction for each level of cells, which is shrunk towards that of the level before.
+    A slow distractor explains errors by marking stretches of time, and that does not carry over.
     """
-    half, guesses = times // 50 % 2, [np.zeros_like(values)]
-    for cells in levels:
-        shape = 2 * cells.max() + 2, known
-        members = sparse.csr_array(
-            (np.ones(known), ((2 * cells + half)[:known], range(known))), shape
-        )
-        others = 2 * cells + 1 - half
-        sums, counts = (members @ values[:known])[others], members.sum(1)[others, None]
-        guesses.append((sums + guesses[-1]) / (counts + 1))
-    return guesses[1:]
+    guesses = held_out_means(errors, weights, cells, blocks, prior=_PRIOR_COUNTS)
+    return float((guesses * (2 * errors - guesses) @ weights).max())
 
 
 def _log_mean_exp(terms: Floats) -> Any:
-    top = terms.max(0)
-    return top + np.log(np.exp(terms - top).mean(0))
+    return np.logaddexp.reduce(terms) - np.log(len(terms))
 
 
 def log_odds(errors: Floats, weights: Floats, cells: Ints, split: NDArray[Any]) -> float:
@@ -114,12 +101,9 @@ class Screen:
 
     def __init__(self, splits: Sequence[NDArray[Any]]) -> None:
         self.splits = np.array(splits)
-        width = int(self.splits.max()) + 1
-        seen = np.zeros((len(splits), width), bool)
-        for row, split in zip(seen, self.splits, strict=True):
-            row[:] = np.bincount(split, minlength=width)
-        self.owner, self.value = seen.nonzero()
-        self.sizes = seen.sum(1)
+        values = [np.flatnonzero(np.bincount(split)) for split in splits]
+        self.sizes = np.array(list(map(len, values)))
+        self.owner, self.value = np.repeat(range(len(splits)), self.sizes), np.concatenate(values)
         marks = self.splits[self.owner] == self.value[:, None].astype(self.splits.dtype)
         self._marks = np.ascontiguousarray(marks.T).astype(np.float32)
 
@@ -130,20 +114,10 @@ class Screen:
         size, errors = cells.max() + 1, centred(errors, weights, cells)
         total, squares = np.bincount(cells, weights), np.bincount(cells, weights * errors**2)
         variance = (squares + 2 * squares.sum() / total.sum() + _FLAT**2) / (total + 2)
-        order = np.argsort(cells, kind='stable')
-        ends = np.cumsum(np.bincount(cells))
-        members = sparse.csr_array(
-            (
-                np.concatenate(
-                    [weights[order], (weights * errors / variance[cells] ** 0.5)[order]]
-                ),
-                np.tile(rows[order], 2),
-                np.concatenate([[0], ends, ends + len(rows)]),
-            ),
-            (2 * size, len(self._marks)),
-            np.float32,
+        counts, sums = (
+            sparse.csr_array((terms, (cells, rows)), (size, len(self._marks)), 'f4') @ self._marks
+            for terms in (weights, weights * errors / variance[cells] ** 0.5)
         )
-        counts, sums = (members @ self._marks).reshape(2, size, -1)
         spread = np.maximum(counts * (1 - counts / total[:, None].astype(np.float32)), 0)
         cost, squared = np.log1p(spread / _SHRINKAGE), sums * sums
         whole = (squared / (counts + _SHRINKAGE)).sum(0) - 0.5 * cost.sum(0)

@@ -17,7 +17,6 @@ from clrl_ros.learning.fitted.views.tables import Family, Grid, Table
 from clrl_ros.learning.fitted.views.values import Values
 from clrl_ros.protocol.transition import Floats, Ints
 
-SWEEPS = 40
 GROWN_PRIOR = 0.1
 MAX_STATE_SPREAD, MAX_PRIOR = 0.5, 2.0
 """Bounds on prior variances, in units of the noise's, where states do not recur. The target of a
@@ -40,7 +39,7 @@ class Fit:
         grown = [table for table in grown if table not in given]
         self.states = structure.states([*given, *grown])
         self.graph = Graph(self.batch, self.states)
-        self.layout = layout = Layout(self.graph, self.batch, structure.actions)
+        self.layout = layout = Layout(self.graph)
         for table in [*given, *grown]:
             layout.add(table, room * 3 // 4 if table in given else room)
         self.grown = [table for table in grown if table in layout.spans]
@@ -48,14 +47,14 @@ class Fit:
 
     def solve(self, weights: Floats, gamma: float, start: Start) -> Start:
         """Run Q iteration, then update the variances; return where the next fit may start."""
-        graph, layout, contexts = self.graph, self.layout, self.structure.contexts
-        self.values = Values(self.batch, graph, weights, gamma, start.ahead, contexts)
+        graph, layout = self.graph, self.layout
+        self.values = Values(graph, weights, gamma, start.ahead)
         priors = np.repeat(
             [start.priors.get(*family) for family in self._families],
             [span.stop - span.start for span in layout.spans.values()],
         )
-        self.regression = Regression(graph, layout, self.values.counts, priors, start.spreads)
-        self.solution = self.values.sweep(layout, self.regression, SWEEPS)
+        self.regression = Regression(layout, self.values.counts, priors, start.spreads)
+        self.solution = self.values.sweep(layout, self.regression)
         scatter = weights @ centred(self.values.targets(), weights, graph.pair) ** 2
         spreads = self.regression.better_spreads(self.solution, float(scatter))
         unit = np.inf if self.structure.state.recurs else spreads.noise
@@ -119,8 +118,7 @@ class Fit:
         """Plan the novelty of the states."""
         graph, actions = self.graph, self.layout.actions.size
         legal = np.ones((graph.states, actions), bool)
-        if graph.node_legal is not None:
-            legal[graph.node_state] = graph.node_legal
+        legal[graph.node_state] = graph.node_legal
         pairs = (graph.pair_state * actions + graph.pair_action)[graph.pair]
         targets = np.where(self.batch.terminated, -1, graph.node_state[graph.node])
         return Novelty.plan(self._state_keys(), legal, pairs, targets, self.structure.state.luck)

@@ -1,6 +1,7 @@
 """The stored transitions as a graph over the states that the tables tell apart."""
 
 from collections.abc import Sequence
+from functools import reduce
 
 import numpy as np
 
@@ -8,7 +9,7 @@ from clrl_ros.learning.experience.keys import crossed, examples, numbered
 from clrl_ros.learning.fitted.views.batch import Batch
 from clrl_ros.learning.fitted.views.lexicon import CONTEXT
 from clrl_ros.learning.fitted.views.tables import Grid
-from clrl_ros.protocol.transition import Bits, Floats
+from clrl_ros.protocol.transition import Floats
 
 
 class Graph:
@@ -18,7 +19,7 @@ class Graph:
     """
 
     def __init__(self, batch: Batch, grids: Sequence[Grid]) -> None:
-        columns = batch.columns
+        self.batch, self.grids, columns = batch, grids, batch.columns
         state = np.zeros(columns.size, np.intp)
         self.states = 0
         for grid in grids:
@@ -31,19 +32,11 @@ class Graph:
         self.pair = crossed(state[: batch.size], batch.action)
         first = examples(self.pair)
         self.pair_state, self.pair_action = state[first], batch.action[first]
-        self.node = state[batch.size :]
-        self.node_state = np.arange(self.states)
-        self.node_legal: Bits | None = None
-        masks = batch.steps.records['next_legal']
-        if masks.min() < 255:
-            for byte in masks.T:
-                self.node = crossed(self.node, byte)
-            first = examples(self.node)
-            self.node_state = state[batch.size + first]
-            self.node_legal = batch.steps.take(first).legal('next_')
+        self.node = reduce(crossed, batch.steps.records['next_legal'].T, state[batch.size :])
+        first = examples(self.node)
+        self.node_state = state[batch.size + first]
+        self.node_legal = batch.steps.take(first).legal('next_')
 
     def best(self, values: Floats) -> Floats:
         """The highest value of a legal action at each node."""
-        if self.node_legal is not None:
-            values = np.where(self.node_legal, values[self.node_state], -np.inf)
-        return np.asfortranarray(values).max(1)
+        return np.asfortranarray(np.where(self.node_legal, values[self.node_state], -np.inf)).max(1)

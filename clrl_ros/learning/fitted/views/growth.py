@@ -67,7 +67,7 @@ class Growth:
     ) -> list[Table]:
         """New tables with at most `room` weights in all, not counting those too large for any."""
         known, grown = set(tables), list[Table]()
-        roots = self.actions.tables(Grid())
+        roots = Grid().tables(self.actions)
         others = [t for t in self._parents([*tables, *map(Table, states)]) if t not in roots]
         parents = roots + [others[index] for index in rng.permutation(len(others))[:MAX_PARENTS]]
         if len(self._sensed) <= GUESSES**2:
@@ -107,7 +107,7 @@ class Growth:
     def _cells(self, table: Table) -> tuple[Ints, Ints]:
         """The searched rows that a table covers, and the numbered weight that each one uses."""
         inside, cells = table.grid.cells(self.columns, self.rows)
-        return inside, crossed(cells, self.actions.levels(table.parts)[self.action[inside]])
+        return inside, crossed(cells, table.levels(self.actions)[self.action[inside]])
 
     def _size(self, table: Table) -> int:
         return int(self._cells(table)[1].max(initial=-1)) + 1
@@ -117,7 +117,7 @@ class Growth:
         found = []
         for grid, parts, *_ in tables:
             found += [Table(grid, parts), Table(grid)]
-            found += [Table(grid, (0,))] * (len(self.actions.parts) == 1)
+            found += [Table(grid, (0,))] * (len(self.actions.names) == 1)
             for condition in grid.guard if len(grid.guard) > 1 and not grid.variables else ():
                 found.append(Table(Grid(tuple(c for c in grid.guard if c != condition)), parts))
         return list(dict.fromkeys(found))
@@ -129,12 +129,12 @@ class Growth:
         if len(inside) < 2 * size + 2 or size * len(self.screen.owner) > MAX_SCREENED:
             return
         errors, weights = self.errors[inside], self.weights[inside]
-        for part in sorted(set(range(len(self.actions.parts))) - set(parent.parts)):
-            finer = crossed(cells, self.actions.parts[part][self.action[inside]])
+        for part in sorted(set(range(len(self.actions.names))) - set(parent.parts)):
+            finer = crossed(cells, self.actions.levels[part][self.action[inside]])
             before, after = (weights @ centred(errors, weights, c) ** 2 for c in (cells, finer))
             score = (1 - after / (before + 1e-9)) * weights.sum() - 1.5 * (finer.max() + 1 - size)
             table = Table(grid, tuple(sorted((*parent.parts, part))))
-            yield Proposal(score, np.log(rivals * len(self.actions.parts)), parent, table)
+            yield Proposal(score, np.log(rivals * len(self.actions.names)), parent, table)
         if len(grid.names) >= MAX_ORDER:
             return
         whole, single = self.screen.scores(inside, errors, weights, cells)

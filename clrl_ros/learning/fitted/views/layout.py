@@ -8,10 +8,9 @@ import numpy as np
 from scipy import sparse
 
 from clrl_ros.learning.experience.keys import examples
-from clrl_ros.learning.fitted.views.batch import Batch
 from clrl_ros.learning.fitted.views.graph import Graph
 from clrl_ros.learning.fitted.views.model import CountModel
-from clrl_ros.learning.fitted.views.tables import MAX_TABLE, Grid, PartLevels, Table
+from clrl_ros.learning.fitted.views.tables import MAX_TABLE, Grid, Table
 from clrl_ros.protocol.transition import Floats, Ints
 
 _Block = tuple[Ints, Ints, Floats]
@@ -34,12 +33,16 @@ class GridViews(NamedTuple):
 class Layout:
     """Only what was tried has a weight. Add all tables before asking for a map."""
 
-    def __init__(self, graph: Graph, batch: Batch, actions: PartLevels) -> None:
-        self.graph, self.columns, self.actions = graph, batch.columns, actions
+    def __init__(self, graph: Graph) -> None:
+        self.graph, self.columns, self.actions = (
+            graph,
+            graph.batch.columns,
+            graph.batch.inputs.parts,
+        )
         self.views: dict[Grid, GridViews] = {}
         self.spans: dict[Table, slice] = {}
         self.size = self.view_count = 0
-        self._model, self._blocks = CountModel(batch), list[_Block]()
+        self._model, self._blocks = CountModel(graph.batch), list[_Block]()
 
     def _views_of(self, grid: Grid) -> GridViews:
         inside, cells = grid.cells(self.columns, self.graph.example)
@@ -56,14 +59,14 @@ class Layout:
             slots, weights = np.nonzero(chances)
             entries = chances[slots, weights]
         elif table.is_trend:
-            (name,), levels = table.grid.variables, self.actions.levels(table.parts)
+            (name,), levels = table.grid.variables, table.levels(self.actions)
             along = np.take(
                 self.columns.lexicon.variables[name].levels, self.columns[name][views.example]
             )
             slots, weights = np.arange(len(along) * len(levels)), np.tile(levels, len(along))
             entries = np.repeat(along, len(levels))
         else:
-            levels, view = self.actions.levels(table.parts), views.of_state[self.graph.pair_state]
+            levels, view = table.levels(self.actions), views.of_state[self.graph.pair_state]
             tried = np.zeros((len(views.example) + 1, levels.max() + 1), bool)
             tried[view, levels[self.graph.pair_action]] = True
             index = (tried.cumsum().reshape(tried.shape) * tried)[:-1, levels].ravel()

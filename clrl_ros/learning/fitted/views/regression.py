@@ -10,7 +10,6 @@ import numpy as np
 from scipy import sparse
 from scipy.linalg import blas, lapack
 
-from clrl_ros.learning.fitted.views.graph import Graph
 from clrl_ros.learning.fitted.views.layout import Layout
 from clrl_ros.learning.fitted.views.tables import Table
 from clrl_ros.protocol.transition import Floats
@@ -47,10 +46,9 @@ def _inverse_root(matrix: Floats) -> Floats:
 class Regression:
     """Factorised once for given prior variances, then solved for many targets."""
 
-    def __init__(
-        self, graph: Graph, layout: Layout, counts: Floats, priors: Floats, spreads: Spreads
-    ) -> None:
-        self.graph, self.layout, self.counts = graph, layout, counts
+    def __init__(self, layout: Layout, counts: Floats, priors: Floats, spreads: Spreads) -> None:
+        self.graph = graph = layout.graph
+        self.layout, self.counts = layout, counts
         self.priors, self.spreads = priors, spreads
         self._precision = 1 / (spreads.pair + spreads.noise / counts)
         self._state_precision = np.bincount(graph.pair_state, self._precision, graph.states)
@@ -70,9 +68,8 @@ class Regression:
         gram = (self._transposed @ weighted - pooled.T.tocsr() @ pooled).toarray()
         gram[np.diag_indices(len(gram))] += 1 / priors
         self._root = _inverse_root(gram)
-        self.freedom: Floats = np.clip(
-            1 - np.einsum('ij,ij->j', self._root, self._root) / priors, 0, 1
-        )
+        variances = np.einsum('ij,ij->j', self._root, self._root)
+        self.freedom: Floats = np.clip(1 - variances / priors, 0, 1)
         """The share of each weight that the data determine, rather than the prior."""
 
     def _whitened(self, targets: Floats) -> Floats:

@@ -10,7 +10,7 @@ from clrl_ros.learning.fitted.views.batch import Batch
 from clrl_ros.learning.fitted.views.causes import Hindsight, infer_context
 from clrl_ros.learning.fitted.views.lexicon import CONTEXT, FOCUS, Lexicon
 from clrl_ros.learning.fitted.views.recurring import find_state
-from clrl_ros.learning.fitted.views.tables import Family, Grid, PartLevels, Table
+from clrl_ros.learning.fitted.views.tables import Family, Grid, Table
 from clrl_ros.protocol.names import group_of
 
 MAX_CONTEXTS = 48
@@ -27,7 +27,7 @@ class Structure:
 
     def __init__(self, batch: Batch, previous: Lexicon) -> None:
         self.batch, self.lexicon = batch, batch.lexicon
-        self.actions = PartLevels(batch.inputs.parts)
+        self.actions = batch.inputs.parts
         self._set_context(previous)
         self.contexts = len(self.lexicon.contexts) + 1
         self.causes = [
@@ -92,11 +92,11 @@ class Structure:
     def _add_roots(self) -> None:
         """The actions alone and by context, and each part with the group of the same name."""
         actions = self.actions
-        self._add(actions.tables(Grid()), 'root')
+        self._add(Grid().tables(actions), 'root')
         for context in range(self.contexts - 1):
-            self._add(actions.tables(self.within(context)), 'context', OWN)
-        if len(actions.parts) <= MAX_PAIRED_PARTS:
-            pairs = combinations(range(len(actions.parts)), 2)
+            self._add(self.within(context).tables(actions), 'context', OWN)
+        if len(actions.names) <= MAX_PAIRED_PARTS:
+            pairs = combinations(range(len(actions.names)), 2)
             self._add([Table(Grid(), pair) for pair in pairs], 'root')
         for item in self.lexicon.variables.values():
             if item.kind == 'sensed' and item.group and item.group in actions.names:
@@ -114,7 +114,7 @@ class Structure:
             return
         ordered = [name for name, item in variables.items() if item.levels]
         for name in ordered if len(ordered) <= MAX_TRENDS else ():
-            tables = self.actions.tables(Grid((), (name,)))
+            tables = Grid((), (name,)).tables(self.actions)
             self._add([table._replace(is_trend=True) for table in tables], f'trend {name}', TREND)
 
     def _add_causes(self) -> None:
@@ -140,8 +140,8 @@ class Structure:
             for subset in [*combinations(names, 1), *combinations(names, 2)]:
                 grid = self.within(context, subset)
                 if all(name in alias for name in subset):
-                    self._add(self.actions.tables(grid), 'own', OWN)
+                    self._add(grid.tables(self.actions), 'own', OWN)
                     grid = Grid().crossed(*(alias[name] for name in subset))
-                self._add(self.actions.tables(grid), 'cause', PAIR ** (len(subset) - 1))
+                self._add(grid.tables(self.actions), 'cause', PAIR ** (len(subset) - 1))
                 if inputs.memory.delay and math.prod(map(size, grid.variables)) <= MAX_AHEAD:
                     self._add([Table(grid.crossed(*commands), (), grid.variables)], 'ahead', AHEAD)

@@ -1,6 +1,6 @@
 """Tables of views, and the parts of actions that they are crossed with."""
 
-from functools import cache
+from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -34,6 +34,10 @@ class Grid(NamedTuple):
         """The grid with more variables."""
         return Grid(self.guard, tuple(sorted({*self.variables, *variables})))
 
+    def tables(self, actions: ActionParts) -> list['Table']:
+        """Its table that all actions share, and its table for each part."""
+        return [Table(self), *(Table(self, (part,)) for part in range(len(actions.names)))]
+
     def cells(self, columns: Columns, rows: Ints) -> tuple[Ints, Ints]:
         """The positions in `rows` at which the guard holds, and the numbered cell of each."""
         inside = np.arange(len(rows))
@@ -56,28 +60,14 @@ class Table(NamedTuple):
     is_trend: bool = False
     """Whether the views of its one variable share their weights, each scaled by its level."""
 
+    def levels(self, actions: ActionParts) -> Ints:
+        """Each action's numbered combination of the table's parts."""
+        parts = (actions.levels[part] for part in self.parts)
+        return reduce(crossed, parts, np.zeros(actions.size, np.intp))
+
 
 class Family(NamedTuple):
     """Tables of one family share the prior variance of their weights, which starts at `prior`."""
 
     name: str
     prior: float
-
-
-class PartLevels:
-    """The combinations of parts that a table can tell apart."""
-
-    def __init__(self, parts: ActionParts) -> None:
-        self.names, self.parts, self.size = parts.names, parts.levels, parts.size
-        self.levels = cache(self._levels)
-
-    def _levels(self, parts: tuple[int, ...]) -> Ints:
-        """Each action's numbered combination of some parts."""
-        levels = np.zeros(self.size, np.intp)
-        for part in parts:
-            levels = crossed(levels, self.parts[part])
-        return levels
-
-    def tables(self, grid: Grid) -> list[Table]:
-        """A grid's table that all actions share, and its table for each part."""
-        return [Table(grid), *(Table(grid, (part,)) for part in range(len(self.parts)))]

@@ -3,29 +3,21 @@
 import numpy as np
 from scipy import sparse
 
-from clrl_ros.learning.fitted.views.batch import Batch
 from clrl_ros.learning.fitted.views.graph import Graph
 from clrl_ros.learning.fitted.views.layout import Layout
 from clrl_ros.learning.fitted.views.regression import Regression, Solution
 from clrl_ros.protocol.transition import Floats
 
-RESCALE_EVERY = 10
+SWEEPS, RESCALE_EVERY = 40, 10
 TOLERANCE = 3e-4
 
 
 class Values:
     """Each context is fitted in units of its own targets, so that contexts can share weights."""
 
-    def __init__(
-        self,
-        batch: Batch,
-        graph: Graph,
-        weights: Floats,
-        gamma: float,
-        ahead: Floats,
-        contexts: int,
-    ) -> None:
-        self.batch, self.graph, self.weights, self.contexts = batch, graph, weights, contexts
+    def __init__(self, graph: Graph, weights: Floats, gamma: float, ahead: Floats) -> None:
+        batch, contexts = graph.batch, len(graph.grids)
+        self.graph, self.weights, self.contexts = graph, weights, contexts
         self.counts = np.bincount(graph.pair, weights).astype(float)
         share = weights / self.counts[graph.pair]
         self._discount = gamma * ~batch.terminated
@@ -35,8 +27,7 @@ class Values:
         self._pair_context = graph.context[graph.pair_state]
         self.row_context = self._pair_context[graph.pair]
         self._totals = np.bincount(self._pair_context, self.counts, contexts)
-        arrivals = np.bincount(graph.node, minlength=shape[1])
-        self._best = np.bincount(graph.node, ahead, shape[1]) / np.maximum(arrivals, 1)
+        self._best = np.bincount(graph.node, ahead) / np.bincount(graph.node)
         self.means, self.scales = np.zeros(contexts), np.ones(contexts)
 
     @property
@@ -46,7 +37,7 @@ class Values:
 
     def targets(self) -> Floats:
         """Each record's standardised one-step target."""
-        raw = self.batch.reward + self._discount * self.ahead
+        raw = self.graph.batch.reward + self._discount * self.ahead
         return (raw - self.means[self.row_context]) / self.scales[self.row_context]
 
     def _centre(self, targets: Floats) -> None:
@@ -58,10 +49,11 @@ class Values:
         sums = np.bincount(self.row_context, squares, self.contexts)
         self.scales = np.sqrt((sums + sums.sum() / self._totals.sum()) / (self._totals + 1)) + 1e-7
 
-    def sweep(self, layout: Layout, regression: Regression, sweeps: int) -> Solution:
-        """Iterate until the values settle, at most `sweeps` times."""
+    def sweep(self, layout: Layout, regression: Regression) -> Solution:
+        """Iterate until the values settle, at most `SWEEPS` times."""
         graph, context = self.graph, self._pair_context
-        for sweep in range(sweeps):
+        nodes = graph.context[graph.node_state]
+        for sweep in range(SWEEPS):
             targets = self._rewards + self._moves @ self._best
             self._centre(targets)
             if sweep % RESCALE_EVERY == 0:
@@ -69,13 +61,10 @@ class Values:
             solution = regression.solve((targets - self.means[context]) / self.scales[context])
             table = layout.membership @ layout.by_view(solution.weights)
             table += regression.by_state(solution)
-            nodes = graph.context[graph.node_state]
-            best = graph.best(table)
-            best = (self.means[nodes] + self.scales[nodes] * best).clip(
-                targets.min(), targets.max()
-            )
+            best = self.means[nodes] + self.scales[nodes] * graph.best(table)
+            best = best.clip(targets.min(), targets.max())
             change = self._moves @ (best - self._best) / self.scales[context]
-            if np.abs(change).max() < TOLERANCE or sweep == sweeps - 1:
+            if np.abs(change).max() < TOLERANCE or sweep == SWEEPS - 1:
                 break
             self._best = best
         return solution
