@@ -175,7 +175,7 @@ class ViewEstimate(FittedEstimate):
             for moved in arrivals[name] > columns[name], arrivals[name] < columns[name]:
                 gains[0] += saved(moved, numbered(columns[name]))
         usual = [held_out_means(own, is_known, crossed(states, acting), halves) for own in gains]
-        return np.where(np.greater(usual, 0), gains, 0).T[len(known) :]
+        return np.where(np.array(usual) > 0, gains, 0).T[len(known) :]
 
     @cached_property
     def _hashing(self) -> tuple[list[str], Keys, Keys]:
