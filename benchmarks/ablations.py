@@ -115,7 +115,7 @@ ABLATIONS = {
         {'fitted.views.novelty.Novelty.at': lambda self, _: np.zeros(self.legal.shape[1])},
     ),
     'views: random actions': (
-        'chase multiplexer',
+        'chase chase_late multiplexer',
         {'fitted.views.exploration.ViewExplorer.randomness': lambda *_: 0},
     ),
 }
