@@ -20,9 +20,8 @@ from clrl_ros.learning.fitted.smooth.basis import Basis
 from clrl_ros.learning.fitted.smooth.coordinates import Coordinates
 from clrl_ros.learning.fitted.smooth.estimate import SmoothEstimate, SmoothExplorer
 from clrl_ros.learning.fitted.smooth.model import ActionModel
-from clrl_ros.learning.fitted.smooth.potential import Potential
 from clrl_ros.learning.fitted.smooth.process import Doubt, Processes
-from clrl_ros.learning.fitted.smooth.values import Worth
+from clrl_ros.learning.fitted.smooth.worth import Worth
 from clrl_ros.learning.fitted.state import LearnerState
 from clrl_ros.learning.fitted.teaching.forest import Forest
 from clrl_ros.learning.fitted.teaching.leash import Leash
@@ -67,13 +66,12 @@ TYPES: dict[type, tuple[str, str]] = {
     SmoothExplorer: ('smooth_explorer', 'estimate random_share'),
     SmoothEstimate: (
         'smooth_estimate',
-        'inputs coordinates model worth potential momentum steepness error tuned_at',
+        'inputs coordinates model worth momentum steepness error tuned_at',
     ),
     Coordinates: ('coordinates', 'low high typical logarithmic mean projection'),
     ActionModel: ('action_model', 'parts memory motion reward reward_doubt bounds'),
     Processes: ('processes', 'exponents kernel_weights linear_weights hyperparameters'),
     Doubt: ('doubt', 'posterior_root prior_root prior_variance'),
-    Potential: ('potential', 'centres knots weights'),
     Worth: ('worth', 'basis weights means doubt_root unit'),
     Basis: ('basis', 'metric centres action_prior'),
 }

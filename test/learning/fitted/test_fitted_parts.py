@@ -8,7 +8,6 @@ from clrl_ros.experiments.tasks import make_world
 from clrl_ros.learning.experience.inputs import Inputs
 from clrl_ros.learning.experience.records import Experience, repeats_of, thinned
 from clrl_ros.learning.experience.windows import Steps
-from clrl_ros.learning.fitted.smooth.potential import Potential, level_of
 from clrl_ros.learning.fitted.views.batch import Batch
 from clrl_ros.learning.fitted.views.estimate import ViewEstimate
 from clrl_ros.learning.fitted.views.evidence import held_out_gain, log_odds
@@ -46,16 +45,6 @@ def test_each_value_of_a_coarse_reading_is_told_apart_and_so_is_nan():
     (level,) = find_variables(Inputs(Schema([], ['go'], readings=['level'])), seen)
     spelled = [level.labels[value][0] for value in level.read(seen)]
     assert spelled == ['level=0.5', 'level=nan', 'level=inf', 'level=-2', 'level=0.5']
-
-
-def test_a_potential_is_found_in_a_reward_for_progress_and_not_in_one_for_place():
-    rng = np.random.default_rng(0)
-    before = rng.normal(size=(2000, 2)).astype(np.float32)
-    after = before + rng.normal(0, 0.05, before.shape).astype(np.float32)
-    codes, distance = np.ones((2000, 1)), np.hypot(*after.T)
-    potential = Potential.fit(before, after, codes, np.hypot(*before.T) - distance, rng)
-    assert np.corrcoef(level_of(potential, after), distance)[0, 1] < -0.99
-    assert Potential.fit(before, after, codes, -distance, rng) is None
 
 
 def test_chance_rarely_gives_high_odds_even_for_rare_events():

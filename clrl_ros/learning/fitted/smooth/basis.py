@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from clrl_ros.learning.fitted.smooth.kernels import Matrix, matern, spread_out, squared_distances
+from clrl_ros.learning.fitted.smooth.model import Prediction
 from clrl_ros.protocol.transition import Floats
 
 CENTRES = 300
@@ -35,10 +36,10 @@ class Basis(NamedTuple):
         points = afterstates @ metric
         return cls(metric, points[spread_out(points, CENTRES, rng)], action_prior)
 
-    def at(self, afterstates: Matrix, codes: Matrix) -> Matrix:
+    def at(self, prediction: Prediction) -> Matrix:
         """A row for each afterstate, with the codes of the action that leads there."""
-        points = afterstates @ self.metric
-        terms = matern(points, self.centres), LINEAR * points, self.action_prior * codes
+        points = prediction.afterstates @ self.metric
+        terms = matern(points, self.centres), LINEAR * points, self.action_prior * prediction.codes
         return np.concatenate(terms, axis=1)
 
     def prior(self, size: int) -> Floats:

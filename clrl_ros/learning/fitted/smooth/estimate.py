@@ -12,15 +12,13 @@ from clrl_ros.learning.fitted.rules import threshold_text
 from clrl_ros.learning.fitted.smooth.coordinates import Coordinates
 from clrl_ros.learning.fitted.smooth.kernels import Matrix
 from clrl_ros.learning.fitted.smooth.model import ActionModel
-from clrl_ros.learning.fitted.smooth.potential import Potential, level_of
-from clrl_ros.learning.fitted.smooth.values import FROZEN, HOPEFUL, Worth
+from clrl_ros.learning.fitted.smooth.worth import FROZEN, HOPEFUL, Worth
 from clrl_ros.protocol.transition import Bits, Floats, Ints
 
 PATIENCE = 1 / 1_500
 """The steps between refits are this times the age to the power of 1.5."""
 RANDOM_STEPS = 60
 """The share of random actions falls from 1 to 0 over this many steps."""
-_CHUNK = 2_000
 
 
 def states_of(coordinates: Coordinates, inputs: Floats) -> Matrix:
@@ -31,13 +29,12 @@ def states_of(coordinates: Coordinates, inputs: Floats) -> Matrix:
 
 @dataclass
 class SmoothEstimate(FittedEstimate):
-    """All after `potential` is for the next refit."""
+    """All after `worth` is for the next refit."""
 
     inputs: Inputs
     coordinates: Coordinates
     model: ActionModel
     worth: Worth
-    potential: Potential | None
     momentum: float
     steepness: Floats
     error: float
@@ -50,14 +47,9 @@ class SmoothEstimate(FittedEstimate):
         """By row, by action (by default, all of them), and by set of values."""
         if actions is None:
             actions = np.arange(self.inputs.parts.size)[None].repeat(len(inputs), 0)
-        states, chunk = states_of(self.coordinates, inputs), -(-_CHUNK // actions.shape[1])
-        values = []
-        for start in range(0, len(inputs), chunk):
-            own = actions[start : start + chunk]
-            prediction = self.model.predict(states[start : start + chunk], own, with_errors=True)
-            values.append(self.worth.action_values(prediction, self.model.parts.codes[own.ravel()]))
-        level = level_of(self.potential, states[:, : self.model.bounds.shape[1]])
-        return np.concatenate(values).reshape(*actions.shape, 2) - level[:, None, None]
+        predictions = self.model.predictions(states_of(self.coordinates, inputs), actions)
+        values = [self.worth.action_values(prediction) for _, prediction in predictions]
+        return np.concatenate(values).reshape(*actions.shape, 2)
 
     def explain(self, situation: Situation, action: int) -> list[View]:
         """Start from typical inputs, and put in the real ones one by one."""

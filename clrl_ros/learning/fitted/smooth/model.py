@@ -3,6 +3,7 @@
 A *state* is the coordinates followed by the codes of the remembered actions, newest first.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -18,7 +19,7 @@ MOTION_CENTRES, REWARD_CENTRES = 60, 200
 MOTION_ROWS = 2_000
 MAX_PRODUCTS = 200
 """The linear kernel has each coordinate times each action code, if there are no more than this."""
-_CHUNK = 2_000
+_CHUNK = 1_000
 
 
 class Prediction(NamedTuple):
@@ -27,6 +28,8 @@ class Prediction(NamedTuple):
     afterstates: Matrix
     rewards: Matrix
     reward_errors: Matrix
+    codes: Matrix
+    """Those of the actions."""
 
 
 def design_of(states: Matrix, actions: Matrix, parts: ActionParts, memory: Memory) -> Design:
@@ -93,26 +96,31 @@ class ActionModel:
         kernels = self.reward.kernels(curved)
         rewards = self.reward.means(kernels, linear)[:, 0]
         errors = self.reward_doubt.errors(kernels, linear) if with_errors else 0 * rewards
-        return Prediction(after, rewards, errors)
+        return Prediction(after, rewards, errors, actions)
 
     def predict(self, states: Matrix, actions: Ints, with_errors: bool = False) -> Prediction:
         """A row for each action in each state's row of actions.
 
         Commands that are under way are played out first, as in a Smith predictor.
         """
-        if actions.size > _CHUNK and len(states) > 1:
-            halves = zip(np.array_split(states, 2), np.array_split(actions, 2))
-            both = [self.predict(*half, with_errors) for half in halves]
-            return Prediction(*map(np.concatenate, zip(*both)))
         delay, codes = self.memory.delay, self.parts.codes
         size, width, choices = self.bounds.shape[1], codes.shape[1], actions.shape[1]
         earned = np.zeros(len(states), np.float32)
         for _ in range(delay):
-            states, rewards, _ = self.step(states, np.zeros((len(states), width), np.float32))
-            earned += rewards
+            moved = self.step(states, np.zeros((len(states), width), np.float32))
+            states, earned = moved.afterstates, earned + moved.rewards
         states, chosen = np.repeat(states, choices, axis=0), codes[actions.ravel()]
         if delay:  # The action has moved down the queue by now.
             states[:, size + (delay - 1) * width : size + delay * width] = chosen
-        after, rewards, errors = self.step(states, chosen, with_errors)
+        after, rewards, errors, _ = self.step(states, chosen, with_errors)
         after = np.concatenate([after[:, :size], after[:, size + delay * width :]], axis=1)
-        return Prediction(after, rewards + np.repeat(earned, choices), errors)
+        return Prediction(after, rewards + np.repeat(earned, choices), errors, chosen)
+
+    def predictions(self, states: Matrix, actions: Ints) -> Iterator[tuple[slice, Prediction]]:
+        """Those rows with their errors, a few at a time, each with its place among all."""
+        choices = actions.shape[1]
+        chunk = -(-_CHUNK // choices)
+        for start in range(0, len(states), chunk):
+            own = slice(start, start + chunk)
+            rows = slice(own.start * choices, own.stop * choices)
+            yield rows, self.predict(states[own], actions[own], with_errors=True)

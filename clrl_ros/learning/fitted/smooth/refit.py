@@ -6,14 +6,15 @@ from clrl_ros.learning.experience.inputs import Inputs
 from clrl_ros.learning.experience.windows import Steps
 from clrl_ros.learning.fitted.estimate import Estimate
 from clrl_ros.learning.fitted.settings import FittedSettings
+from clrl_ros.learning.fitted.smooth.backups import Backups, with_imagined
 from clrl_ros.learning.fitted.smooth.basis import Basis
 from clrl_ros.learning.fitted.smooth.coordinates import Coordinates
 from clrl_ros.learning.fitted.smooth.estimate import SmoothEstimate, SmoothExplorer, states_of
 from clrl_ros.learning.fitted.smooth.kernels import Matrix
 from clrl_ros.learning.fitted.smooth.model import ActionModel
 from clrl_ros.learning.fitted.smooth.momentum import better_momentum, carried_over
-from clrl_ros.learning.fitted.smooth.potential import Potential, level_of
-from clrl_ros.learning.fitted.smooth.values import FROZEN, Backups, fit_worth
+from clrl_ros.learning.fitted.smooth.values import fit_worth
+from clrl_ros.learning.fitted.smooth.worth import FROZEN, Regression
 from clrl_ros.protocol.transition import Bits, Floats, Ints
 
 MAX_ROWS, MAX_BACKUPS = 8_000, 50_000
@@ -31,9 +32,7 @@ RIDGE, RIDGE_RANGE = 5.0, (0.05, 1.5)
 ACTION_PRIOR = 0.3
 """The ridge and `Basis.action_prior`, as multiples of the model's relative error."""
 PRECISE = 0.03
-"""Below this relative error, plans reach so far that a potential is worth taking out."""
-SHAPED_RANDOM = 0.1
-"""The share of random actions then. Greedy ones alone stay on its kinks, where it is least sure."""
+"""Below this relative error, the model is good enough to imagine steps in."""
 
 
 def refit_smooth(
@@ -54,22 +53,17 @@ def refit_smooth(
     before[unknown] = after[unknown] = np.nan
     coordinates = Coordinates.fit(before[:, :size], after[:, :size])
     states, next_states = states_of(coordinates, before), states_of(coordinates, after)
-    here, there = (x[:, : coordinates.projection.shape[1]] for x in (states, next_states))
+    there = next_states[:, : coordinates.projection.shape[1]]
 
-    potential, momentum = None, previous.momentum if previous else 0.0
-    if previous and previous.error < PRECISE:
-        acting = parts.codes[steps.before.action(memory.delay)]
-        within = here[going], there[going], acting[going], steps.reward[going]
-        potential = Potential.fit(*within, rng)
+    momentum = previous.momentum if previous else 0.0
     owed, next_owed = carried_over(momentum, steps)
-    level, next_level = level_of(potential, here) - owed, level_of(potential, there) - next_owed
-    shaped = steps.reward + level - next_level
+    shaped = steps.reward - owed + next_owed
 
     retune = previous is None or now >= RETUNE_GROWTH * previous.tuned_at
     moves = states, steps.action, shaped, next_states
     model = ActionModel.fit(parts, memory, moves, previous.model if previous else None, retune, rng)
-    taken, one_step = model.predict(states, steps.action[:, None]), model.step(states, codes)
-    steepness = np.eye(taken.afterstates.shape[1])
+    one_step = model.step(states, codes)
+    steepness = np.eye(states.shape[1] - memory.delay * codes.shape[1])
     if previous and previous.steepness.shape == steepness.shape:
         steepness = previous.steepness
     error = _relative_error(one_step.afterstates[:, : there.shape[1]], there, steepness)
@@ -79,29 +73,32 @@ def refit_smooth(
     discounts = going * gamma
     crashes = steps.terminated * np.minimum(steps.reward - min(np.median(steps.reward), 0), 0)
     dread = DREAD * min((settings.gamma - gamma) / (1 - LEAST_GAMMA), 1) * crashes
-    choices, legal = _choices(steps, rng)
-    backups = Backups(
-        steps.reward + dread + level - discounts * next_level,
-        discounts,
-        steps.is_followed,
-        taken,
-        codes,
-        model.predict(next_states, choices, with_errors=True),
-        parts.codes[choices.ravel()],
-        legal,
-    )
-    returns = level_of(potential, here)[:, None] + _earlier_values(previous, steps)
-    basis = Basis.fit(taken.afterstates, steepness, ACTION_PRIOR * error, rng)
-    ridge = float(np.clip(RIDGE * error, *RIDGE_RANGE))
-    worth = fit_worth(backups, basis, ridge, returns, is_shaped=bool(potential))
+    rewards = steps.reward + dread - owed + discounts * next_owed
+    after_each = steps.is_followed, next_states, *_choices(steps, rng)
+    backups = Backups(states, steps.action, rewards, discounts, *after_each)
 
-    latest = basis.steepness(taken.afterstates, worth.weights[:, FROZEN])
+    def regression_on(own: Backups) -> Regression:
+        taken = model.predict(own.states, own.actions[:, None])
+        basis = Basis.fit(taken.afterstates, steepness, ACTION_PRIOR * error, rng)
+        return Regression(basis, taken, float(np.clip(RIDGE * error, *RIDGE_RANGE)))
+
+    returns = _earlier_values(previous, steps)
+    if previous and error < PRECISE:
+        guide = regression_on(backups).fit(returns)
+        backups = with_imagined(backups, model, guide, gamma, rng)
+        imagined = backups.states[len(steps) :], backups.actions[len(steps) :, None]
+        returns = np.concatenate([returns, guide.action_values(model.predict(*imagined))])
+    regression = regression_on(backups)
+    worth = fit_worth(backups, model, regression, returns, len(steps))
+
+    afterstates = regression.taken.afterstates[: len(steps)]
+    latest = worth.basis.steepness(afterstates, worth.weights[:, FROZEN])
     if np.trace(latest) > 0:
         steepness = steepness / np.trace(steepness) + latest / np.trace(latest)
     momentum = better_momentum(momentum, steps, shaped - one_step.rewards)
     tuned_at = previous.tuned_at if previous and not retune else now
     estimate = SmoothEstimate(
-        inputs, coordinates, model, worth, potential, momentum, steepness, error, tuned_at
+        inputs, coordinates, model, worth, momentum, steepness, error, tuned_at
     )
     return SmoothExplorer(estimate, _random_share(estimate, steps))
 
@@ -117,7 +114,7 @@ def _random_share(estimate: SmoothEstimate, steps: Steps) -> float:
     if not np.ptp(steps.reward) and not steps.terminated.any():
         # With nothing yet to go by, novelty can be planned for only as far as the model holds.
         return min(2 * estimate.error, 1)
-    return SHAPED_RANDOM * bool(estimate.potential)
+    return 0.0
 
 
 def _sample(steps: Steps, size: int, rng: np.random.Generator) -> Steps:
