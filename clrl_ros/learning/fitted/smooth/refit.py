@@ -25,9 +25,6 @@ RETUNE_GROWTH = 1.5
 """The model's length scales are tuned again once there is this many times the experience."""
 MYOPIA, LEAST_GAMMA = 0.55, 0.92
 """The discount is 1 less `MYOPIA` times the model's relative error, and at least `LEAST_GAMMA`."""
-DREAD = 2.0
-"""A short horizon hides most of what a crash forfeits, so up to this many times its penalty is
-added to it."""
 RIDGE, RIDGE_RANGE = 5.0, (0.05, 1.5)
 ACTION_PRIOR = 0.3
 """The ridge and `Basis.action_prior`, as multiples of the model's relative error."""
@@ -46,7 +43,7 @@ def refit_smooth(
     parts, memory, now = inputs.parts, inputs.memory, int(steps.step[-1])
     previous = earlier if isinstance(earlier, SmoothEstimate) else None
     steps = _sample(steps, min(MAX_ROWS, MAX_BACKUPS // min(parts.size, MAX_CHOICES)), rng)
-    codes, going = parts.codes[steps.action], ~steps.terminated
+    codes = parts.codes[steps.action]
 
     before, after, size = inputs.read(steps.before), inputs.read(steps.after), inputs.first_action
     unknown = np.nonzero(steps.unknown)
@@ -70,10 +67,8 @@ def refit_smooth(
 
     # Planning further than the model can see only adds noise.
     gamma = min(settings.gamma, max(1 - MYOPIA * error, LEAST_GAMMA))
-    discounts = going * gamma
-    crashes = steps.terminated * np.minimum(steps.reward - min(np.median(steps.reward), 0), 0)
-    dread = DREAD * min((settings.gamma - gamma) / (1 - LEAST_GAMMA), 1) * crashes
-    rewards = steps.reward + dread - owed + discounts * next_owed
+    discounts = gamma * ~steps.terminated
+    rewards = steps.reward - owed + discounts * next_owed
     after_each = steps.is_followed, next_states, *_choices(steps, rng)
     backups = Backups(states, steps.action, rewards, discounts, *after_each)
 
@@ -129,7 +124,7 @@ def _sample(steps: Steps, size: int, rng: np.random.Generator) -> Steps:
 def _choices(steps: Steps, rng: np.random.Generator) -> tuple[Ints, Bits]:
     """The actions to compare after each step, and which of them are legal.
 
-    The first is the one taken next. Of too many, legal and often taken ones are preferred.
+    Of too many, the one taken next is kept, and legal and often taken ones are preferred.
     """
     legal, following = steps.legal('next_'), np.roll(steps.action, -1)
     tries = np.bincount(steps.action, minlength=legal.shape[1])

@@ -11,12 +11,11 @@ from clrl_ros.learning.fitted.smooth.backups import Backups
 from clrl_ros.learning.fitted.smooth.kernels import Matrix
 from clrl_ros.learning.fitted.smooth.model import ActionModel
 from clrl_ros.learning.fitted.smooth.worth import FROZEN, Regression, Worth
-from clrl_ros.protocol.transition import Bits, Floats
+from clrl_ros.protocol.transition import Floats
 
 SWEEPS, WEIGHING_SWEEP = 12, 2
-TRACE, SPAN = 0.6, 12.5
-"""The lambda of returns is `TRACE` before a greedy action. Before any action it is at least 1 less
-`SPAN` times what the discount takes off, so that the sweeps reach the horizon."""
+SPAN = 12.5
+"""Lambda is 1 less this many times what the discount takes off, so the sweeps reach the horizon."""
 BLEND = 0.6
 """The share of the earlier frozen values in the last targets. It evens out the luck of one fit."""
 
@@ -33,12 +32,7 @@ def fit_worth(
         targets = returns - regression.rewards
         ahead = np.array([next_terms @ own for own in worth.weights.T.copy()]).T + worth.means
         values = ahead.clip(targets.min(0), targets.max(0)).reshape(gains.shape) + gains
-        returns = np.column_stack(
-            [
-                lambda_returns(backups, own.max(1), own.argmax(1) == 0)
-                for own in values.transpose(2, 0, 1)
-            ]
-        )
+        returns = lambda_returns(backups, values.max(1))
         if sweep == SWEEPS - 1:
             returns[:, FROZEN] += BLEND * (first - returns[:, FROZEN])
         worth = regression.fit(returns)
@@ -47,11 +41,11 @@ def fit_worth(
     return doubtful._replace(weights=worth.weights, means=worth.means)
 
 
-def lambda_returns(backups: Backups, best: Floats, is_greedy: Bits) -> Floats:
+def lambda_returns(backups: Backups, best: Floats) -> Floats:
     """Mix the real rewards that followed each step with the best values along the way."""
-    lambdas = np.maximum(TRACE * is_greedy, 1 - SPAN * (1 - backups.discounts))
+    lambdas = np.maximum(0, 1 - SPAN * (1 - backups.discounts))
     traces = lambdas * backups.linked * backups.discounts
-    own = backups.rewards + (backups.discounts - traces) * best
+    own = backups.rewards[:, None] + (backups.discounts - traces)[:, None] * best
     bands = np.array([np.roll(-traces, 1), np.ones(len(own))])
     return np.asarray(solve_banded((0, 1), bands, own))
 
