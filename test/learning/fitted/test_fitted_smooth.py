@@ -12,10 +12,10 @@ from clrl_ros.learning.fitted.smooth.values import SPAN, lambda_returns
 @pytest.mark.parametrize('seed', range(5))
 def test_lambda_returns_are_those_of_the_plain_recursion(seed):
     rng, gamma = np.random.default_rng(seed), 0.98
-    rewards, best = rng.normal(size=50), rng.normal(size=(50, 2))
+    rewards, best = rng.normal(size=(2, 50))
     discounts = gamma * (rng.random(50) < 0.9)
     linked = (discounts > 0) & (rng.random(50) < 0.9) & (np.arange(50) < 49)
-    plain, share = np.zeros((51, 2)), (1 - SPAN * (1 - gamma)) * linked
+    plain, share = np.zeros(51), (1 - SPAN * (1 - gamma)) * linked
     for n in reversed(range(50)):
         plain[n] = rewards[n] + discounts[n] * (share[n] * plain[n + 1] + (1 - share[n]) * best[n])
     backups = Backups(None, None, rewards, discounts, linked, None, None, None)

@@ -1,7 +1,8 @@
 """Fitted Q iteration on afterstates.
 
 A real step's target is its real return, so an error of the model makes a poorer input there, not a
-false target.
+false target. The frozen values learn from lambda-returns. The hopeful ones look one step ahead,
+since longer returns would tie them to what the robot has done so far.
 """
 
 import numpy as np
@@ -32,7 +33,9 @@ def fit_worth(
         targets = returns - regression.rewards
         ahead = np.array([next_terms @ own for own in worth.weights.T.copy()]).T + worth.means
         values = ahead.clip(targets.min(0), targets.max(0)).reshape(gains.shape) + gains
-        returns = lambda_returns(backups, values.max(1))
+        best = values.max(1)
+        returns = backups.rewards[:, None] + backups.discounts[:, None] * best
+        returns[:, FROZEN] = lambda_returns(backups, best[:, FROZEN])
         if sweep == SWEEPS - 1:
             returns[:, FROZEN] += BLEND * (first - returns[:, FROZEN])
         worth = regression.fit(returns)
@@ -45,7 +48,7 @@ def lambda_returns(backups: Backups, best: Floats) -> Floats:
     """Mix the real rewards that followed each step with the best values along the way."""
     lambdas = np.maximum(0, 1 - SPAN * (1 - backups.discounts))
     traces = lambdas * backups.linked * backups.discounts
-    own = backups.rewards[:, None] + (backups.discounts - traces)[:, None] * best
+    own = backups.rewards + (backups.discounts - traces) * best
     bands = np.array([np.roll(-traces, 1), np.ones(len(own))])
     return np.asarray(solve_banded((0, 1), bands, own))
 
