@@ -49,6 +49,7 @@ TASKS = {
     'cart_pole_later': (ROWS['cart_pole'], 3_000, 4),
     'flickering': (variant('chase', '10% flipped', flip=0.1), 4_000, 50),
     'cart_pole_bins': (variant('cart_pole', 'bins', bins=12), 1_500, 4),
+    'acrobot_bins': (variant('acrobot', 'bins', bins=12), 6_000, 5),
 }  # fmt: skip
 """Each with its steps of training, and the episodes of its test."""
 
@@ -93,10 +94,11 @@ ABLATIONS = {
     'views: signs and comparisons': (
         'chase_offset chase_absolute',
         {
-            'fitted.views.variables._signs': lambda _: (),
+            'fitted.views.variables._coarse': lambda *_: (),
             'fitted.views.variables._comparisons': lambda _: (),
         },
     ),
+    'views: trends': ('acrobot_bins cart_pole_bins', {'fitted.views.structure.MAX_TRENDS': 0}),
     'views: count model': ('chase_late chase_later', {'fitted.views.structure.MAX_AHEAD': 0}),
     'views: exact tables': (
         'taxi tic_tac_toe',
@@ -104,7 +106,7 @@ ABLATIONS = {
     ),
     'views: growth': ('multiplexer chase_opaque', {'fitted.views.refit.GROW_EVERY': np.inf}),
     'views: pruning': (
-        'multiplexer',
+        'multiplexer chase_opaque',
         {'fitted.views.regression.Regression.needless': lambda *_: []},
     ),
     'views: caution': ('tic_tac_toe hexapod', {'fitted.views.regression.CAUTION': 0}),

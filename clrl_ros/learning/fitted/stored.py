@@ -59,9 +59,9 @@ TYPES: dict[type, tuple[str, str]] = {
     ViewEstimate: ('view_estimate', 'inputs views grown priors spreads grown_at'),
     ViewValues: ('view_values', 'lexicon grids keys weights doubts confidences means scales'),
     Lexicon: ('lexicon', 'variables context contexts focus'),
-    Variable: ('variable', 'name group columns weights edges labels kind source'),
+    Variable: ('variable', 'name group columns weights edges labels kind source levels'),
     Grid: ('grid', 'guard variables'),
-    Table: ('table', 'grid parts ahead'),
+    Table: ('table', 'grid parts ahead is_trend'),
     Spreads: ('spreads', 'noise state pair'),
     SmoothExplorer: ('smooth_explorer', 'estimate random_share'),
     SmoothEstimate: (

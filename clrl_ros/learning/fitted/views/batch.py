@@ -36,10 +36,9 @@ class Batch:
         observations = both.reshape(len(inputs.names), -1)
         self.lexicon = Lexicon({item.name: item for item in find_variables(inputs, observations)})
         self.columns = Columns(self.lexicon, observations)
-        is_informed = ~steps.records['unknown'].any(1)
-        self.informed = np.flatnonzero(is_informed | ~is_informed.any())
-        """The steps that know every input; or if none does, all."""
-        if not is_informed.all():
+        self.informed = np.flatnonzero(~steps.records['unknown'].any(1))
+        """The steps that know every input."""
+        if len(self.informed) < self.size:
             self._mark_unknown()
 
     def _mark_unknown(self) -> None:
@@ -49,7 +48,7 @@ class Batch:
             if (rows := np.tile(unknown[:, item.columns].any(1), 2)).any():
                 self.columns[name] = np.where(rows, np.uint16(len(item.labels)), self.columns[name])
                 labels, kind = [*item.labels, []], 'new' if rows.mean() > 0.5 else item.kind
-                self.lexicon.variables[name] = item._replace(labels=labels, kind=kind)
+                self.lexicon.variables[name] = item._replace(labels=labels, kind=kind, levels=())
 
     def changed(self, name: str, rows: Ints) -> Bits:
         """Whether a variable changed in each of some steps."""
@@ -74,7 +73,7 @@ def candidates_of(variables: Sequence[Variable]) -> list[Candidate]:
     """Each variable alone, and pairs that describe one thing."""
     related: dict[tuple[str, str], list[str]] = {}
     for variable in variables:
-        if 2 < len(variable.labels) <= 12:
+        if variable.kind != 'cut' and 2 < len(variable.labels) <= 12:
             related.setdefault((variable.group, variable.kind), []).append(variable.name)
     groups = [names for names in related.values() if len(names) <= MAX_PAIRED]
     return [(item.name,) for item in variables] + [p for g in groups for p in combinations(g, 2)]

@@ -50,7 +50,7 @@ class Hindsight:
     def __init__(self, batch: Batch, rows: Ints) -> None:
         self.batch, self.rows, lexicon = batch, batch.searched(rows), batch.lexicon
         self.weights = np.ones(len(self.rows))
-        usable = [item for item in lexicon.variables.values() if item.kind != 'new']
+        usable = [item for item in lexicon.variables.values() if item.kind in ('sensed', 'sign')]
         self.candidates = candidates_of([v for v in usable if v.name not in lexicon.context])
 
     @cached_property

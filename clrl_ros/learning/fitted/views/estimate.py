@@ -171,7 +171,8 @@ class ViewEstimate(FittedEstimate):
             return np.asarray((outcomes - blind) ** 2 - (outcomes - informed) ** 2)
 
         gains = [np.zeros(len(keys)), saved(np.append(known.reward, steps.reward), states)]
-        for name in rng.permutation(list(lexicon.variables))[:MAX_WATCHED].tolist():
+        sensed = [name for name, item in lexicon.variables.items() if item.kind != 'cut']
+        for name in rng.permutation(sensed)[:MAX_WATCHED].tolist():
             for moved in arrivals[name] > columns[name], arrivals[name] < columns[name]:
                 gains[0] += saved(moved, numbered(columns[name]))
         usual = [held_out_means(own, is_known, crossed(states, acting), halves) for own in gains]

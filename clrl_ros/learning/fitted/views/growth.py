@@ -38,17 +38,29 @@ class Proposal(NamedTuple):
 class Growth:
     """A search on the standardised errors that the tables leave, without the table of states."""
 
-    def __init__(self, structure: Structure, errors: Floats, weights: Floats) -> None:
+    def __init__(self, structure: Structure, errors: Floats, weights: Floats, rows: Ints) -> None:
         batch, lexicon = structure.batch, structure.lexicon
         self.columns, self.actions = batch.columns, structure.actions
-        self.rows = batch.searched(batch.informed)
+        self.rows = batch.searched(rows)
         self.action = batch.action[self.rows]
         self.errors, self.weights = errors[self.rows], weights[self.rows]
         covered = lexicon.context if len(lexicon.contexts) < MAX_CONTEXTS else []
         variables = [item for name, item in lexicon.variables.items() if name not in covered]
         self.candidates = candidates_of(variables) + [(name,) for name in (CONTEXT, *lexicon.focus)]
         self._sensed = [item.name for item in variables if item.kind == 'sensed']
+        self._users: dict[str, list[int]] = {}
+        for index, names in enumerate(self.candidates):
+            for name in names:
+                self._users.setdefault(name, []).append(index)
         self.screen = batch.screen(self.candidates, self.rows)
+
+    def holds(self, table: Table) -> bool:
+        """Whether a table is too large for weights, and each of its variables still matters."""
+        guard, variables = table.grid
+        rests = [Grid(guard, tuple(v for v in variables if v != name)) for name in variables]
+        return self._size(table) > MAX_TABLE and all(
+            self._margin(Proposal(0, -BAR, Table(rest, table.parts), table)) > 0 for rest in rests
+        )
 
     def grow(
         self, tables: list[Table], states: list[Grid], room: int, rng: np.random.Generator
@@ -128,8 +140,7 @@ class Growth:
         whole, single = self.screen.scores(inside, errors, weights, cells)
         choices = np.where(familiar, familiar.sum(), len(familiar)) * (rivals if grid.names else 2)
         cost = np.log(choices) + NEW_STATE_BAR * ~familiar * (not parent.parts)
-        taken = set(grid.names)
-        cost[[not taken.isdisjoint(names) for names in self.candidates]] = np.inf
+        cost[[index for name in grid.names for index in self._users.get(name, ())]] = np.inf
         for index in np.argsort(2 * cost - whole, kind='stable')[:3]:
             variables = self.columns.lexicon.finest([*grid.variables, *self.candidates[index]])
             table = Table(Grid(grid.guard, variables), parent.parts)

@@ -34,8 +34,11 @@ class Layout:
     """Only what was tried has a weight. Add all tables before asking for a map."""
 
     def __init__(self, graph: Graph) -> None:
-        self.graph = graph
-        self.columns, self.actions = graph.batch.columns, graph.batch.inputs.parts
+        self.graph, self.columns, self.actions = (
+            graph,
+            graph.batch.columns,
+            graph.batch.inputs.parts,
+        )
         self.views: dict[Grid, GridViews] = {}
         self.spans: dict[Table, slice] = {}
         self.size = self.view_count = 0
@@ -55,6 +58,13 @@ class Layout:
             chances = outlook.reshape(-1, outlook.shape[2])
             slots, weights = np.nonzero(chances)
             entries = chances[slots, weights]
+        elif table.is_trend:
+            (name,), levels = table.grid.variables, table.levels(self.actions)
+            along = np.take(
+                self.columns.lexicon.variables[name].levels, self.columns[name][views.example]
+            )
+            slots, weights = np.arange(len(along) * len(levels)), np.tile(levels, len(along))
+            entries = np.repeat(along, len(levels))
         else:
             levels, view = table.levels(self.actions), views.of_state[self.graph.pair_state]
             tried = np.zeros((len(views.example) + 1, levels.max() + 1), bool)
@@ -101,7 +111,9 @@ class Layout:
         """Each view's prior variance, and its posterior one by action; what is untried keeps it."""
         prior, learned = np.zeros((self.view_count, 1)), np.zeros(self.size)
         for table, span in self.spans.items():
-            if not table.ahead:  # Those weights are shared by all views, and soon known.
+            if not (
+                table.ahead or table.is_trend
+            ):  # Those weights are shared by all views, and soon known.
                 start, _, example = self.views[table.grid]
                 prior[start : start + len(example)] += priors[span.start]
                 learned[span] = priors[span] - posteriors[span]

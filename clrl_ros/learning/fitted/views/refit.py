@@ -47,8 +47,8 @@ def refit_views(
     trust = _precisions(fit, batch.reward + settings.gamma * ~batch.terminated * ahead)
     weights = trust * np.linspace(1 - (1 - OLDEST) * structure.state.luck, 1, batch.size)
     start = fit.solve(weights, settings.gamma, Start(ahead, previous.priors, previous.spreads))
-    if now - grown_at >= GROW_EVERY * len(batch.informed):
-        grown_at, before, grown = now, grown, _regrown(fit, trust, settings.max_weights, rng)
+    if now - grown_at >= GROW_EVERY * (len(batch.informed) or batch.size):
+        grown_at, before, grown = now, grown, _regrown(fit, trust, grown, settings.max_weights, rng)
         if grown != before:
             fit = Fit(structure, grown, settings.max_weights)
             for _ in range(2):
@@ -58,9 +58,8 @@ def refit_views(
     if not all(np.isfinite(array).all() for array in (views.weights, views.means, views.scales)):
         raise FloatingPointError('the values are not finite')
     estimate = ViewEstimate(inputs, views, grown, start.priors, start.spreads, grown_at)
-    is_rewarded, ending_share = bool(batch.reward.any()), float(batch.terminated.mean())
-    explorer = ViewExplorer(estimate, fit.novelty(), is_rewarded, ending_share)
-    return explorer, repeats_of(fit.graph.pair)
+    seen = bool(batch.reward.any()), float(batch.terminated.mean())
+    return ViewExplorer(estimate, fit.novelty(), *seen), repeats_of(fit.graph.pair)
 
 
 def _precisions(fit: Fit, targets: Floats) -> Floats:
@@ -79,14 +78,15 @@ def _precisions(fit: Fit, targets: Floats) -> Floats:
     return np.asarray(limit / np.maximum(penalties, limit))[action]
 
 
-def _regrown(fit: Fit, weights: Floats, room: int, rng: np.random.Generator) -> list[Table]:
-    """The grown tables that still earn their place, and new ones.
-
-    One that is too large for weights leaves its errors, so it is found again while it matters.
-    """
+def _regrown(
+    fit: Fit, trust: Floats, grown: list[Table], room: int, rng: np.random.Generator
+) -> list[Table]:
+    """The grown tables that still earn their place, and new ones."""
     structure = fit.structure
-    growth = Growth(structure, fit.errors(), weights)
+    growth = Growth(structure, fit.errors(), trust, np.arange(fit.batch.size))
     needless = fit.regression.needless(fit.solution, fit.grown)
-    kept = [table for table in fit.grown if table not in needless]
+    kept = [t for t in grown if (t not in needless if t in fit.grown else growth.holds(t))]
+    if 0 < len(fit.batch.informed) < fit.batch.size:
+        growth = Growth(structure, fit.errors(), trust, fit.batch.informed)
     states = [structure.within(context, grid.variables) for context, grid in enumerate(fit.states)]
     return kept + growth.grow([*structure.tables, *kept], states, room - fit.layout.size, rng)

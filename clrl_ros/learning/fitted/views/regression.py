@@ -19,7 +19,7 @@ CAUTION = 1.0
 
 
 class Spreads(NamedTuple):
-    """The variances of the noise, and of the weights of single states and pairs."""
+    """The variances of the noise, and of the weights of single states and for pairs."""
 
     noise: float = 0.7
     state: float = 0.1

@@ -16,10 +16,10 @@ from clrl_ros.protocol.names import group_of
 MAX_CONTEXTS = 48
 MAX_PAIRED_PARTS = 8
 STATE_PRIOR, ACTION_PRIOR = 0.01, 0.005
-OWN, PAIR, AHEAD = 0.2, 4.0, 30.0
+OWN, PAIR, TREND, AHEAD = 0.2, 4.0, 6.0, 30.0
 """Multiples of those prior variances: for a context's departure from a shared table, for a table
-of two causes, and for a table of the values that actions lead to."""
-MAX_AHEAD = 64
+of two causes, for a trend, and for a table of the values that actions lead to."""
+MAX_AHEAD, MAX_TRENDS = 64, 12
 
 
 class Structure:
@@ -38,6 +38,7 @@ class Structure:
         self.tables: dict[Table, Family] = {}
         self._add_roots()
         self._add_causes()
+        self._add_trends()
 
     def within(self, context: int, variables: Iterable[str] = ()) -> Grid:
         """The grid of some variables in one context."""
@@ -101,6 +102,20 @@ class Structure:
             if item.kind == 'sensed' and item.group and item.group in actions.names:
                 grid, part = Grid((), (item.name,)), actions.names.index(item.group)
                 self._add([Table(grid), Table(grid, (part,))], f'part {item.role}')
+
+    def _add_trends(self) -> None:
+        """A slope along each ordered variable, such as a range in bins, if they are few.
+
+        Where signs or comparisons explain the events, slopes only add noise.
+        """
+        variables = self.lexicon.variables
+        causes = {name for names in self.causes for name in names}
+        if causes and not any(variables[name].levels for name in causes):
+            return
+        ordered = [name for name, item in variables.items() if item.levels]
+        for name in ordered if len(ordered) <= MAX_TRENDS else ():
+            tables = Grid((), (name,)).tables(self.actions)
+            self._add([table._replace(is_trend=True) for table in tables], f'trend {name}', TREND)
 
     def _add_causes(self) -> None:
         """Tables of each context's causes, and of their roles, which contexts share.

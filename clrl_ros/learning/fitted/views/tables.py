@@ -57,6 +57,8 @@ class Table(NamedTuple):
     ahead: tuple[str, ...] = ()
     """If it has these variables, it has a weight for each of their joint values instead, which
     counts by the chance that the action leads there."""
+    is_trend: bool = False
+    """Whether the views of its one variable share their weights, each scaled by its level."""
 
     def levels(self, actions: ActionParts) -> Ints:
         """Each action's numbered combination of the table's parts."""

@@ -15,6 +15,7 @@ from clrl_ros.protocol.transition import Sensed
 MAX_ORDERED = 32
 """Whole-numbered variables with more values than this are taken for labels, not quantities."""
 MAX_COMPARED = 12
+MAX_CUTS = 7
 
 Column = NDArray[np.unsignedinteger]
 
@@ -30,10 +31,12 @@ class Variable(NamedTuple):
     labels: Sequence[Sequence[str]]
     """The conditions that spell each value."""
     kind: str = 'sensed'
-    """`sensed`; the `sign` of a sensed number or of a difference; or `new`, if most steps cannot
-    know it, so that only growth may use it."""
+    """`sensed`, or derived from sensed ones: a `sign` (of a number or a difference) or a `cut`.
+    One that most steps cannot know is `new`, and is used only where growth finds that it helps."""
     source: str = ''
-    """The sensed variable of which this is the sign."""
+    """The sensed variable of which this is a coarser form."""
+    levels: Sequence[float] = ()
+    """If its values are ordered, where each lies among them, from -1 to 1."""
 
     @property
     def role(self) -> str:
@@ -65,13 +68,16 @@ def find_variables(inputs: Inputs, observations: Sensed) -> list[Variable]:
         elif len(columns) > 1 and observations[columns].sum(0, dtype=np.uint16).max() <= 1:
             found.append(_one_hot(names, name, group_of(name), columns))
             if numbers := _whole_numbers([names[column] for column in columns]):
+                levels = np.interp(numbers, (min(numbers), max(numbers)), (-1, 1)).tolist()
+                found[-1] = found[-1]._replace(levels=[0.0, *levels])
                 ordered.append((found[-1], numbers))
         else:
             lone += columns
     for block in _blocks(lone, observations):
         name = ' '.join(sorted(names[column] for column in block))
         found.append(_one_hot(names, name, group_of(name) if len(block) == 1 else '', block))
-    found += _signs(ordered)
+    for variable, numbers in ordered:
+        found += _coarse(variable, numbers)
     found += _comparisons([item for item in ordered if item[0].read(observations).all()])
     return sorted(found, key=lambda variable: variable.name)
 
@@ -118,14 +124,20 @@ def _whole_numbers(names: list[str]) -> list[int]:
     return [int(value) for value in values] if whole and 3 < len(values) <= MAX_ORDERED else []
 
 
-def _signs(ordered: list[tuple[Variable, list[int]]]) -> Iterator[Variable]:
-    """Whether a number that can take either sign is below, at or above zero."""
-    for variable, numbers in ordered:
-        if min(numbers) < 0 < max(numbers):
-            name, weights = variable.name, (np.sign(numbers) + 2).tolist()
-            labels = [variable.labels[0], *([f'{name}{relation}0'] for relation in '<=>')]
-            own = variable.columns, weights, steps_up(len(labels)), labels
-            yield Variable(f'{name} sign', variable.group, *own, 'sign', name)
+def _coarse(variable: Variable, numbers: list[int]) -> Iterator[Variable]:
+    """Its sign, and which side of some thresholds it is on."""
+    name = variable.name
+
+    def coarser(suffix: str, kind: str, values: list[int], tests: list[str]) -> Variable:
+        labels = [variable.labels[0], *([name + test] for test in tests)]
+        own = variable.group, variable.columns, values, steps_up(len(labels)), labels
+        return Variable(f'{name} {suffix}', *own, kind, name)
+
+    if min(numbers) < 0 < max(numbers):
+        yield coarser('sign', 'sign', (np.sign(numbers) + 2).tolist(), ['<0', '=0', '>0'])
+    for cut in sorted(numbers)[1 :: -(-(len(numbers) - 1) // MAX_CUTS)]:
+        values = [1 + (number >= cut) for number in numbers]
+        yield coarser(f'from {cut}', 'cut', values, [f'<{cut}', f'>={cut}'])
 
 
 def _comparisons(ordered: list[tuple[Variable, list[int]]]) -> Iterator[Variable]:
@@ -134,11 +146,9 @@ def _comparisons(ordered: list[tuple[Variable, list[int]]]) -> Iterator[Variable
     for variable, numbers in ordered:
         alike.setdefault((variable.role, tuple(numbers)), []).append(variable)
     for (role, values), variables in alike.items():
-        if not role or len(variables) > MAX_COMPARED:
-            continue
-        for one, other in combinations(variables, 2):
+        for one, other in combinations(variables if len(variables) <= MAX_COMPARED else [], 2):
             group = f'{one.group} versus {other.group}'
             weights = [*values, *(-value for value in values)]
             labels = [[f'{one.name}{relation}{other.name}'] for relation in '<=>']
             own = [*one.columns, *other.columns], weights, steps_up(3, 1), labels
-            yield Variable(group + role, group, *own, 'sign')
+            yield from [Variable(group + role, group, *own, 'sign')] * bool(role)
