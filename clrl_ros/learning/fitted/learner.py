@@ -10,7 +10,6 @@ from dataclasses import replace
 import numpy as np
 
 from clrl_ros import limits
-from clrl_ros.errors import InputError
 from clrl_ros.learning.checkpoint import Arrays, Checkpoint
 from clrl_ros.learning.experience.records import Experience, Records
 from clrl_ros.learning.experience.windows import Situation, Steps
@@ -130,11 +129,10 @@ class FittedCL(Learner):
     def _situation(self, features: Sensed, past: Past | None) -> Situation:
         if past is None:
             return Situation(features, self.state.experience.past_of(features))
-        checked = []
-        for seen, action in list(past)[-limits.PAST_STEPS :]:
-            if not 0 <= operator.index(action) < len(self.schema.actions):
-                raise InputError(f'the past holds the action {action}, which the schema lacks')
-            checked.append((self._features(seen), action))
+        checked = [
+            (self._features(seen), self._action('the past action', action))
+            for seen, action in list(past)[-limits.PAST_STEPS :]
+        ]
         return Situation(features, checked)
 
     def _relevance(self, features: Sensed) -> dict[str, float]:
