@@ -83,7 +83,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument('part', nargs='?', choices=['speed'])
     parser.add_argument('--seeds', type=int, default=5)
-    parser.add_argument('--first-seed', type=int, default=6001)
+    parser.add_argument('--first-seed', type=int, default=9001)
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         if args.part:

@@ -183,7 +183,7 @@ def measure(part: str, seed: int) -> dict[str, float]:
 
 
 def main() -> int:
-    parts, seeds = parse_choice(__doc__, '--parts', PARTS, 5001)
+    parts, seeds = parse_choice(__doc__, '--parts', PARTS, 9001)
     is_missed = False
     for part in parts:
         jobs = len(seeds) if part == 'person' else 1
