@@ -4,7 +4,7 @@ import argparse
 import resource
 import time
 from collections import deque
-from itertools import islice
+from itertools import islice, permutations
 
 import numpy as np
 from scipy.stats import spearmanr
@@ -18,6 +18,8 @@ from clrl_ros.learning.learner import FrozenPolicy
 from clrl_ros.protocol.names import group_of
 
 REWIRINGS = ('chase', 6_000, [3, 6, 0, 5, 7, 1, 2, 4]), ('rover', 1_500, [4, 3, 2, 1, 0])
+CLEAR = 0.2
+"""Two groups differ clearly if their scores do by this share of the policy's gain over random."""
 
 
 def start(world, seed):
@@ -69,17 +71,21 @@ def relevance(seeds):
 def scrambling(seeds):
     """Each group's degree beside what the frozen policy really loses with that group scrambled."""
     for name, steps in ('rover', 2_000), ('go2', 1_200):
-        agreements = []
+        agreements, in_order = [], []
         for seed in seeds:
             learner, train = start(ROWS[name].make(seed), seed)
             recent, degrees = train(steps), learner.relevance_table()['all']
             policies = (Scrambled(learner, group, recent) for group in degrees)
             scores = [score(name, policy) for policy in policies]
             agreements.append(spearmanr(list(degrees.values()), -np.array(scores)).statistic)
+            clear = CLEAR * (score(name, learner.policy()) - score(name, None))
+            pairs = permutations(zip(degrees.values(), scores), 2)
+            in_order += [one[0] > other[0] for one, other in pairs if other[1] - one[1] > clear]
             shown = (f'{group} {x:.2f} ({y:.3g})' for (group, x), y in zip(degrees.items(), scores))
             print(f'{name}, seed {seed}, degree (score):', *shown, flush=True)
         middle, worst = np.median(agreements), min(agreements)
         print(f'{name}: rank correlation, median {middle:.2f}, worst {worst:.2f}', flush=True)
+        print(f'{name}: {sum(in_order)} of {len(in_order)} clear pairs in order', flush=True)
 
 
 class Scrambled(FrozenPolicy):
@@ -181,6 +187,6 @@ if __name__ == '__main__':
     measures = {one.__name__: one for one in (relevance, scrambling, rewiring, rules, cost, soak)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument('measure', choices=measures)
-    parser.add_argument('--seeds', type=int, default=5, help='how many, counting from 3001')
+    parser.add_argument('--seeds', type=int, default=5, help='how many, counting from 9001')
     args = parser.parse_args()
-    measures[args.measure](range(3001, 3001 + args.seeds))
+    measures[args.measure](range(9001, 9001 + args.seeds))
