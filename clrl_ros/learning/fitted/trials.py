@@ -2,8 +2,8 @@
 
 Such an episode is a *trial*. Trials go to the latest estimate and to the *champion*, which has the
 best mean return so far. The champion gives the frozen policy while its returns are clearly above
-those of recent newcomers and of exploring, or cannot be bettered. Where returns are too noisy to
-tell, the latest estimate gives it.
+those of recent newcomers and of exploring. Where returns are level, or too noisy to tell, the
+latest estimate gives it.
 """
 
 from dataclasses import dataclass, field
@@ -67,9 +67,14 @@ class Standing:
         return fmean(self.own) - self.noise / len(self.own)
 
     def review(self) -> None:
-        """A one-sided t-test. The noise of all repeats counts as one more of the champion's."""
-        own, self.leads = self.own, self.is_flawless
-        if own and self.repeats and not self.is_flawless:
+        """A one-sided t-test. The noise of all repeats counts as one more of the champion's.
+
+        A flawless champion need only have done better than as many newcomers as it has trials.
+        """
+        own, self.leads = self.own, False
+        if self.is_flawless:
+            self.leads = min(self.newcomers[-len(own) :]) < min(own)
+        elif own and self.repeats:
             variance = pvariance(own) + self.noise**2 / len(own)
             error = (variance / len(own) + self.noise**2 / len(self.newcomers)) ** 0.5
             rival = max(fmean(self.newcomers), fmean(self.exploring or self.newcomers))

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from probe_tasks import PROBES, score
 
-from clrl_ros import Schema, Transition, load_learner, make_learner
+from clrl_ros import Schema, Transition, make_learner
 from clrl_ros.experiments.tasks import make_world
 from clrl_ros.experiments.training import interact
 
@@ -219,14 +219,12 @@ def test_nothing_is_relevant_to_rewards_that_are_noise(seed):
     assert set(learner.relevance_intervals()['all'].values()) == {(0, 1)}
 
 
-def test_a_flawless_policy_is_kept_until_it_fails(tmp_path):
+def test_a_flawless_policy_stays_so_and_is_learned_again_once_it_fails():
     world = PROBES['Survive'](1)
     learner = make_learner('fitted_cl', world.schema, 1)
-    features = train(learner, world, 2000)[-1].features
-    learner.save(tmp_path / 'learner')
-    learner, values = load_learner(tmp_path / 'learner'), learner.values(features)
-    train(learner, world, 1000)
-    assert learner.values(features).tolist() == values.tolist()
+    for steps in 2000, 500, 500:
+        train(learner, world, steps)
+        assert PROBES['Survive'](99).evaluate(learner.policy(), 50)['mean_return'] == 0
     step = world.step
     world.step = lambda action: step(2 - action)
     train(learner, world, 3000)

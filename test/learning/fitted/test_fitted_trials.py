@@ -33,6 +33,17 @@ def test_where_returns_are_mostly_luck_the_latest_is_mostly_used():
     assert np.mean(np.array(found) == np.arange(1, 3001)) > 0.85
 
 
+def test_a_flawless_champion_leads_only_while_newcomers_fail():
+    trials, frozen = Trials(), {}
+    for step in range(1, 1000):
+        trials.told = 0
+        reward = float(not 300 < int(trials.running or step) < 600)
+        trials.follow(Transition(None, 0, reward, None, False, True), str(step), step, 0.99)
+        frozen[step] = int(trials.best(str(step)))
+    assert all(frozen[step] == step for step in (*range(1, 300), *range(900, 1000)))
+    assert all(frozen[step] < 300 for step in range(350, 600))
+
+
 def test_a_champion_steps_down_when_others_choose_the_actions():
     trials = Trials()
     assert frozen_ones(lambda made, _: float(made < 50), trials=trials)[-1] < 50
