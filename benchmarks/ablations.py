@@ -24,7 +24,7 @@ from clrl_ros.experiments.training import interact
 from clrl_ros.learning.experience.memory import Memory
 from clrl_ros.learning.fitted.views.recurring import Recurrence
 
-FIRST_SEED = 9001
+FIRST_SEED = 7001
 
 
 def variant(row: str, words: str, **settings) -> Row:
