@@ -14,7 +14,7 @@ from clrl_ros.learning.fitted.smooth.kernels import Matrix
 from clrl_ros.learning.fitted.smooth.model import ActionModel
 from clrl_ros.learning.fitted.smooth.momentum import better_momentum, carried_over
 from clrl_ros.learning.fitted.smooth.values import fit_worth
-from clrl_ros.learning.fitted.smooth.worth import FROZEN, Regression
+from clrl_ros.learning.fitted.smooth.worth import FROZEN, KernelRegression
 from clrl_ros.protocol.transition import Bits, Floats, Ints
 
 MAX_ROWS, MAX_BACKUPS = 8_000, 50_000
@@ -72,10 +72,10 @@ def refit_smooth(
     after_each = steps.is_followed, next_states, *_choices(steps, rng)
     backups = Backups(states, steps.action, rewards, discounts, *after_each)
 
-    def regression_on(own: Backups) -> Regression:
+    def regression_on(own: Backups) -> KernelRegression:
         taken = model.predict(own.states, own.actions[:, None])
         basis = Basis.fit(taken.afterstates, steepness, ACTION_PRIOR * error, rng)
-        return Regression(basis, taken, float(np.clip(RIDGE * error, *RIDGE_RANGE)))
+        return KernelRegression(basis, taken, float(np.clip(RIDGE * error, *RIDGE_RANGE)))
 
     returns = _earlier_values(previous, steps)
     if previous and error < PRECISE:

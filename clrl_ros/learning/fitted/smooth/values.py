@@ -11,7 +11,7 @@ from scipy.linalg import solve_banded
 from clrl_ros.learning.fitted.smooth.backups import Backups
 from clrl_ros.learning.fitted.smooth.kernels import Matrix
 from clrl_ros.learning.fitted.smooth.model import ActionModel
-from clrl_ros.learning.fitted.smooth.worth import FROZEN, Regression, Worth
+from clrl_ros.learning.fitted.smooth.worth import FROZEN, KernelRegression, Worth
 from clrl_ros.protocol.transition import Floats
 
 SWEEPS, WEIGHING_SWEEP = 12, 2
@@ -22,7 +22,7 @@ BLEND = 0.6
 
 
 def fit_worth(
-    backups: Backups, model: ActionModel, regression: Regression, returns: Floats, real: int
+    backups: Backups, model: ActionModel, regression: KernelRegression, returns: Floats, real: int
 ) -> Worth:
     """Sweep from a first guess at each step's two returns. The first `real` steps are real."""
     first, worth = returns[:, FROZEN], regression.fit(returns)

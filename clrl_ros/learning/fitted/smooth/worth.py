@@ -46,7 +46,7 @@ class Worth(NamedTuple):
         return prediction.rewards[:, None] + optimism
 
 
-class Regression:
+class KernelRegression:
     """A ridge regression of both sets of returns on the afterstates of the actions taken."""
 
     def __init__(self, basis: Basis, taken: Prediction, ridge: float) -> None:
