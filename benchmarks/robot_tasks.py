@@ -92,7 +92,7 @@ def measure(task: str, seed: int) -> dict[str, float]:
 
 
 def main() -> int:
-    tasks, seeds = parse_choice(__doc__, '--tasks', TRIALS, 3001)
+    tasks, seeds = parse_choice(__doc__, '--tasks', TRIALS, 9001)
     is_missed = False
     for task in tasks:
         medians = show_seeds(task, seeds, [measure(task, seed) for seed in seeds])
