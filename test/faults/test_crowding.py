@@ -55,8 +55,9 @@ def test_four_robots_in_four_namespaces_each_learn_as_if_alone(ros, full, fault_
         own = {'namespace': f'robot{seed}', 'seed': seed}
         ros.start('grid_world', **own)
         learners[seed] = ros.start('learner', **own, algorithm='biased_q', steps=steps)
+    ros.wait_until(lambda: None not in [x.poll() for x in learners.values()], PATIENCE + steps)
     for seed, learner in learners.items():
-        assert learner.wait(PATIENCE + steps) == 0
+        assert learner.returncode == 0
         assert 'ERROR' not in learner.output
         checkpoint = learner.output.split('are saved in ')[1].strip()
         assert_same_as_without_ros(checkpoint, 'chase', 'biased_q', seed, steps)
