@@ -38,7 +38,7 @@ def test_advice_and_a_takeover_reach_the_store_the_diagnostics_and_the_report(ro
     assert 'takeovers: 1' in report(find_records([ros.folder / 'run']))
 
 
-def test_a_joystick_that_dies_leaves_the_robot_standing_and_a_zero_lets_it_go(ros):
+def test_a_joystick_that_dies_leaves_the_robot_standing_until_a_person_lets_go(ros):
     sections = {
         'features': {'switch': {'topic': 'switch', 'type': BOOL}},
         'teleop': {'topic': 'stick', 'release': 0},
@@ -58,8 +58,11 @@ def test_a_joystick_that_dies_leaves_the_robot_standing_and_a_zero_lets_it_go(ro
     commands.clear()
     ros.wait_until(lambda: len(commands) > 30)
     assert all(command == Twist() for command in commands)
-    stick.publish(Twist())
+    stick.publish(turn)
     ros.wait_until(lambda: commands[-1] != Twist())
+    stick.publish(Twist())
+    seen.clear()
+    ros.wait_until(lambda: sum(values_of(m).get('by') == 'learner' for m in seen) > 3)
 
 
 def test_a_keyboard_of_the_other_type_is_named(ros):

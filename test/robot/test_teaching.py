@@ -95,7 +95,9 @@ def send(bench, gaps, **stick):
     ids=['20 Hz', '5 Hz', 'a link that falters first'],
 )
 @pytest.mark.parametrize('stick', [{'turn': 0.8}, {'x': -0.3}])
-def test_a_joystick_that_dies_leaves_the_robot_standing_until_a_zero(tmp_path, gaps, stick):
+def test_a_joystick_that_dies_leaves_the_robot_standing_until_a_person_lets_go(
+    tmp_path, gaps, stick
+):
     bench = started(tmp_path, **TELEOP)
     send(bench, gaps, **stick)
     sent = len(bench.run(0.65).sent)
@@ -104,7 +106,11 @@ def test_a_joystick_that_dies_leaves_the_robot_standing_until_a_zero(tmp_path, g
     assert bench.supervisor.needs_attention
     send(bench, [0], turn=0.8)
     assert bench.run(0.4).command == LEFT and not bench.run(5).moving
-    send(bench, [0])
+    sent = len(bench.sent)
+    send(bench, [0.05] * 20)  # It reconnects, at rest.
+    assert not any(moving for _, moving in bench.run(5).sent[sent:])
+    send(bench, [0], turn=0.8)
+    send(bench, [0.4])
     assert not bench.run(0.9).moving and bench.run(0.4).command == FORWARD
 
 

@@ -9,6 +9,7 @@ from clrl_ros.robot.command_match import STOP, CommandMatcher, Match
 from clrl_ros.robot.file.robot_file import Robot
 
 _IDLE_GAP = 2.0  # s within which a second zero is a stick at rest, and not a key
+_LATEST_ZERO = 2.0  # s after a command; a later zero may be a joystick that reconnects
 _STREAM_GAP = 0.22  # s between the messages of a stream, at most
 _STREAM_LENGTH = 3  # messages
 _LONGEST_KEY_DELAY = 1.0  # s before a key that is held starts to repeat
@@ -43,7 +44,7 @@ class Teleop:
     """Any command takes over, and so does a zero on its own.
 
     A keyboard lets go by falling silent. A joystick that falls silent has failed, so it lets go
-    only with a zero.
+    only with a zero soon after a command.
     """
 
     def __init__(self, robot: Robot) -> None:
@@ -52,7 +53,7 @@ class Teleop:
         self._watch = StreamWatch()
         self._action: int | None = None
         self._asked_until = self._in_charge_until = self._rested_at = -math.inf
-        self._owes_zero = False
+        self._commanded_at, self._owes_zero = -math.inf, False
         self.is_spent = False
         """Whether the latest message has had its one step, for an action that is sent only once."""
 
@@ -60,8 +61,11 @@ class Teleop:
         """Take a message from the person."""
         assert self._teacher and self._matcher
         match = self._matcher.match_request(self._teacher.command_topic, message)
-        self._owes_zero |= self._watch.is_stream(match, now)
-        self._owes_zero &= not match.is_at_rest
+        is_stream = self._watch.is_stream(match, now)
+        if match.is_at_rest:
+            self._owes_zero &= now - self._commanded_at > _LATEST_ZERO
+        else:
+            self._commanded_at, self._owes_zero = now, self._owes_zero or is_stream
         is_idle = match.is_at_rest and now - self._rested_at < _IDLE_GAP
         self._rested_at = now if match.is_at_rest else -math.inf
         if not is_idle:
@@ -79,7 +83,7 @@ class Teleop:
             return None
         return (
             f'the commands on {self._teacher.topic} stopped with no zero, as when a joystick '
-            'fails; drive on, or send a zero to let the policy go on (press and release the '
+            'fails; to let the policy go on, drive for a moment and then send a zero (release the '
             'enable button, or press k on a keyboard)'
         )
 
