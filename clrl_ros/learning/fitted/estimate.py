@@ -77,13 +77,14 @@ class Explorer(ABC):
     def patience(self, age: int) -> float:
         """The steps for which it is worth following before the next refit."""
 
-    @abstractmethod
     def randomness(self, age: int) -> float:
         """The share of random actions beyond `epsilon`, that many steps into the world's era."""
+        return 0.0
 
     @abstractmethod
     def scores(self, situation: Situation, legal: Bits | None, age: int) -> Floats:
         """How much each action is worth trying."""
 
-    def follow(self, before: Situation, transition: Transition) -> None:  # noqa: B027
+    @abstractmethod
+    def follow(self, before: Situation, transition: Transition) -> None:
         """Take note of a step."""

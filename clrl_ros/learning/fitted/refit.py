@@ -5,13 +5,14 @@ from typing import NamedTuple
 import numpy as np
 
 from clrl_ros.learning.experience.inputs import Inputs
-from clrl_ros.learning.experience.memory import find_memory, is_quantity
+from clrl_ros.learning.experience.memory import MAX_LABELS, find_memory, is_quantity
 from clrl_ros.learning.experience.records import Records, thinned
 from clrl_ros.learning.experience.windows import Steps
 from clrl_ros.learning.fitted.changes import Changes, era_start, review
 from clrl_ros.learning.fitted.estimate import Explorer, FittedEstimate
 from clrl_ros.learning.fitted.relevance import DegreeTable, Foresight, relevance
 from clrl_ros.learning.fitted.settings import FittedSettings
+from clrl_ros.learning.fitted.smooth.coordinates import MAX_COORDINATES
 from clrl_ros.learning.fitted.smooth.refit import refit_smooth
 from clrl_ros.learning.fitted.teaching.leash import Leash
 from clrl_ros.learning.fitted.teaching.teacher import Guided, guided, with_takeovers_penalised
@@ -62,6 +63,18 @@ class RefitResult(NamedTuple):
     kept: Bits
 
 
+def has_quantities(records: Records, inputs: Inputs) -> bool:
+    """Whether a reading takes too many values for tables, or both the reward and the action do.
+
+    For the latter, the action must have parts to generalise over, and the inputs must be few.
+    """
+    parts, numbers = inputs.parts, records['next_readings']
+    has_many_actions = len(parts.names) > 1 and parts.size > MAX_LABELS
+    if has_many_actions and len(inputs.schema.sensed) <= MAX_COORDINATES:
+        numbers = np.column_stack([numbers, records['reward']])
+    return bool(is_quantity(numbers).any())
+
+
 def refit(job: RefitJob) -> RefitResult:
     """Find what of the past matters, fit the values, and measure what they depend on."""
     previous, found, inputs = job.previous, job.findings, job.previous.inputs
@@ -83,7 +96,7 @@ def refit(job: RefitJob) -> RefitResult:
 
     repeats = np.zeros(len(steps), np.intp)
     explorer: Explorer
-    if is_quantity(job.records['next_readings']).any():
+    if has_quantities(job.records, inputs):
         explorer, stretch = refit_smooth(era, inputs, previous, job.settings, rng), STRETCH
     else:
         explorer, repeats[usable] = refit_views(era, inputs, previous, job.settings, rng)

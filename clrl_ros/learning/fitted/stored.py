@@ -18,7 +18,8 @@ from clrl_ros.learning.fitted.refit import Findings
 from clrl_ros.learning.fitted.relevance import Foresight
 from clrl_ros.learning.fitted.smooth.basis import Basis
 from clrl_ros.learning.fitted.smooth.coordinates import Coordinates
-from clrl_ros.learning.fitted.smooth.estimate import SmoothEstimate, SmoothExplorer
+from clrl_ros.learning.fitted.smooth.estimate import SmoothEstimate
+from clrl_ros.learning.fitted.smooth.exploration import SmoothExplorer
 from clrl_ros.learning.fitted.smooth.model import ActionModel
 from clrl_ros.learning.fitted.smooth.process import Doubt, Processes
 from clrl_ros.learning.fitted.smooth.worth import Worth
@@ -54,7 +55,7 @@ TYPES: dict[type, tuple[str, str]] = {
     Leash: ('leash', 'freedom bar outgrown_at lessons'),
     Inputs: ('inputs', 'schema memory'),
     Memory: ('memory', 'delay actions speeds cues steadied'),
-    ViewExplorer: ('view_explorer', 'estimate novelty is_rewarded ending_share'),
+    ViewExplorer: ('view_explorer', 'estimate novelty is_rewarded'),
     Novelty: ('novelty', 'states legal tries ahead moves luck'),
     ViewEstimate: ('view_estimate', 'inputs views grown priors spreads grown_at'),
     ViewValues: ('view_values', 'lexicon grids keys weights doubts confidences means scales'),
@@ -63,7 +64,7 @@ TYPES: dict[type, tuple[str, str]] = {
     Grid: ('grid', 'guard variables'),
     Table: ('table', 'grid parts ahead is_trend'),
     Spreads: ('spreads', 'noise state pair'),
-    SmoothExplorer: ('smooth_explorer', 'estimate random_share'),
+    SmoothExplorer: ('smooth_explorer', 'estimate random_share tried'),
     SmoothEstimate: (
         'smooth_estimate',
         'inputs coordinates model worth momentum steepness error tuned_at',
@@ -71,8 +72,8 @@ TYPES: dict[type, tuple[str, str]] = {
     Coordinates: ('coordinates', 'low high typical logarithmic mean projection'),
     ActionModel: ('action_model', 'parts memory motion reward reward_doubt bounds'),
     Processes: ('processes', 'exponents kernel_weights linear_weights hyperparameters'),
-    Doubt: ('doubt', 'posterior_root prior_root prior_variance'),
-    Worth: ('worth', 'basis weights means doubt_root unit'),
+    Doubt: ('doubt', 'posterior_root prior_root prior_variance noise'),
+    Worth: ('worth', 'basis weights means doubt_root optimism'),
     Basis: ('basis', 'metric centres action_prior'),
 }
 _CLASSES = {name: kind for kind, (name, _) in TYPES.items()}

@@ -67,7 +67,7 @@ class Standing:
         return fmean(self.own) - self.noise / len(self.own)
 
     def review(self) -> None:
-        """A one-sided t-test. The noise of all repeats counts as one more of the champion's.
+        """Welch's one-sided t-test. The noise of all repeats counts as one more of the champion's.
 
         A flawless champion need only have done better than as many newcomers as it has trials.
         """
@@ -76,7 +76,8 @@ class Standing:
             self.leads = min(self.newcomers[-len(own) :]) < min(own)
         elif own and self.repeats:
             variance = pvariance(own) + self.noise**2 / len(own)
-            error = (variance / len(own) + self.noise**2 / len(self.newcomers)) ** 0.5
+            spread = max(pvariance(self.newcomers), self.noise**2)
+            error = (variance / len(own) + spread / len(self.newcomers)) ** 0.5
             rival = max(fmean(self.newcomers), fmean(self.exploring or self.newcomers))
             self.leads = bool(self.worth - rival > stdtrit(self.repeats, SURE) * error)
 

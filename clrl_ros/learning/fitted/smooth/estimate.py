@@ -1,4 +1,4 @@
-"""The model and the values of one refit, and exploring with them."""
+"""The model and the values of one refit."""
 
 from dataclasses import dataclass
 
@@ -7,18 +7,13 @@ import numpy as np
 from clrl_ros.learning.experience.inputs import Inputs
 from clrl_ros.learning.experience.windows import Situation, Steps
 from clrl_ros.learning.explanation import View
-from clrl_ros.learning.fitted.estimate import Explorer, FittedEstimate
+from clrl_ros.learning.fitted.estimate import FittedEstimate
 from clrl_ros.learning.fitted.rules import threshold_text
 from clrl_ros.learning.fitted.smooth.coordinates import Coordinates
 from clrl_ros.learning.fitted.smooth.kernels import Matrix
 from clrl_ros.learning.fitted.smooth.model import ActionModel
-from clrl_ros.learning.fitted.smooth.worth import FROZEN, HOPEFUL, Worth
-from clrl_ros.protocol.transition import Bits, Floats, Ints
-
-PATIENCE = 1 / 1_500
-"""The steps between refits are this times the age to the power of 1.5."""
-RANDOM_STEPS = 60
-"""The share of random actions falls from 1 to 0 over this many steps."""
+from clrl_ros.learning.fitted.smooth.worth import FROZEN, Worth
+from clrl_ros.protocol.transition import Floats, Ints
 
 
 def states_of(coordinates: Coordinates, inputs: Floats) -> Matrix:
@@ -99,22 +94,3 @@ class SmoothEstimate(FittedEstimate):
             errors.append((guess.afterstates - after)[:, :size] / units)
         informed, blind = (np.minimum(x**2, 9) for x in (errors[0], np.mean(errors[1:], axis=0)))
         return np.asarray((blind - informed).sum(1, keepdims=True))
-
-
-@dataclass
-class SmoothExplorer(Explorer):
-    """Follows the optimistic values, which lead to what is uncertain."""
-
-    estimate: SmoothEstimate
-    random_share: float
-
-    def patience(self, age: int) -> float:
-        """Its optimism fades only at a refit, so early on it needs many."""
-        return float(PATIENCE * age**1.5)
-
-    def randomness(self, age: int) -> float:
-        return max(1 - age / RANDOM_STEPS, self.random_share)
-
-    def scores(self, situation: Situation, legal: Bits | None, age: int) -> Floats:
-        rows = self.estimate.inputs.read(situation.windows())
-        return self.estimate.both_values(rows)[0, :, HOPEFUL]

@@ -14,7 +14,7 @@ from clrl_ros.learning.fitted.smooth.kernels import Matrix, gaussian, spread_out
 from clrl_ros.protocol.transition import Floats, Ints
 
 TUNING_ROWS = 200
-"""The steps on which the hyperparameters are tuned."""
+"""The steps on which the hyperparameters are tuned. They lie apart, as repeats hide noise."""
 OUTLIER = 6.0
 """Errors beyond this many median errors lose weight."""
 SCALE_PRIOR = 4.0
@@ -62,6 +62,8 @@ class Doubt(NamedTuple):
     posterior_root: Matrix
     prior_root: Matrix
     prior_variance: Matrix
+    noise: float
+    """The variance of one step's target about the regression."""
 
     def errors(self, kernels: Matrix, linear: Matrix) -> Matrix:
         """The standard error at each row."""
@@ -89,7 +91,7 @@ def fit_processes(
         found = _usual_hyperparameters(design) if start is None else start[index]
         fit = _Regression(design, standardised, weights, found, centres, rng)
         if (retune or start is None) and standardised.any():
-            rows = rng.permutation(len(target))[:TUNING_ROWS]
+            rows = spread_out(design.curved, TUNING_ROWS, rng)
             found = _tuned(design.take(rows), standardised[rows], fit.weights[rows], found)
             fit = _Regression(design, standardised, fit.weights, found, centres, rng)
         kernel_weights, linear_weights = np.split(unit * fit.solution, [len(fit.centres)])
@@ -135,7 +137,7 @@ class _Regression:
         self._variance, linear_variance, noise = np.exp(hyperparameters[-3:])
         points = design.curved * _single(self._scales)
         self.centres = points[spread_out(points, centres, rng)].astype(float)
-        count = len(self.centres)
+        count, self._noise = len(self.centres), noise
         basis = np.hstack([gaussian(points, _single(self.centres)), design.linear]).astype(float)
         prior = np.eye(basis.shape[1]) * design.curved.shape[1] / linear_variance
         self._kernel = gaussian(self.centres, self.centres) + 1e-4 * np.eye(count)
@@ -157,7 +159,8 @@ class _Regression:
         posterior = lapack.dtrtri(self._root, lower=True)[0].T
         prior = lapack.dtrtri(cholesky(self._kernel, lower=True), lower=True)[0].T
         deviation = unit * self._variance**0.5
-        return Doubt(_single(unit * posterior), _single(deviation * prior), _single(deviation**2))
+        roots = _single(unit * posterior), _single(deviation * prior)
+        return Doubt(*roots, _single(deviation**2), float(unit**2 * self._noise))
 
 
 def _tuned(design: Design, target: Floats, weights: Floats, start: Floats) -> Floats:

@@ -9,7 +9,8 @@ from clrl_ros.learning.fitted.settings import FittedSettings
 from clrl_ros.learning.fitted.smooth.backups import Backups, with_imagined
 from clrl_ros.learning.fitted.smooth.basis import Basis
 from clrl_ros.learning.fitted.smooth.coordinates import Coordinates
-from clrl_ros.learning.fitted.smooth.estimate import SmoothEstimate, SmoothExplorer, states_of
+from clrl_ros.learning.fitted.smooth.estimate import SmoothEstimate, states_of
+from clrl_ros.learning.fitted.smooth.exploration import SmoothExplorer
 from clrl_ros.learning.fitted.smooth.kernels import Matrix
 from clrl_ros.learning.fitted.smooth.model import ActionModel
 from clrl_ros.learning.fitted.smooth.momentum import better_momentum, carried_over
@@ -39,9 +40,23 @@ def refit_smooth(
     settings: FittedSettings,
     rng: np.random.Generator,
 ) -> SmoothExplorer:
-    """Fit them, starting from the earlier estimate if that was smooth too."""
+    """Fit them, starting from the earlier estimate if that was smooth too.
+
+    A fit from nothing is rough, so it is then only the start of a second one.
+    """
+    if not isinstance(earlier, SmoothEstimate):
+        earlier = _fit(steps, inputs, None, settings, rng).estimate
+    return _fit(steps, inputs, earlier, settings, rng)
+
+
+def _fit(
+    steps: Steps,
+    inputs: Inputs,
+    previous: SmoothEstimate | None,
+    settings: FittedSettings,
+    rng: np.random.Generator,
+) -> SmoothExplorer:
     parts, memory, now = inputs.parts, inputs.memory, int(steps.step[-1])
-    previous = earlier if isinstance(earlier, SmoothEstimate) else None
     steps = _sample(steps, min(MAX_ROWS, MAX_BACKUPS // min(parts.size, MAX_CHOICES)), rng)
     codes = parts.codes[steps.action]
 
@@ -75,7 +90,8 @@ def refit_smooth(
     def regression_on(own: Backups) -> KernelRegression:
         taken = model.predict(own.states, own.actions[:, None])
         basis = Basis.fit(taken.afterstates, steepness, ACTION_PRIOR * error, rng)
-        return KernelRegression(basis, taken, float(np.clip(RIDGE * error, *RIDGE_RANGE)))
+        ridge = float(np.clip(RIDGE * error, *RIDGE_RANGE))
+        return KernelRegression(basis, taken, ridge, own.rewards, own.discounts)
 
     returns = _earlier_values(previous, steps)
     if previous and error < PRECISE:

@@ -26,8 +26,10 @@ def fit_worth(
 ) -> Worth:
     """Sweep from a first guess at each step's two returns. The first `real` steps are real."""
     first, worth = returns[:, FROZEN], regression.fit(returns)
-    unit = _error_unit(regression.errors(worth, returns), backups.rewards)
-    doubtful = worth._replace(doubt_root=regression.doubt_root(real), unit=unit)
+    optimism = _optimism(
+        regression.errors(worth, returns), backups.rewards, model.reward_doubt.noise
+    )
+    doubtful = worth._replace(doubt_root=regression.doubt_root(real), optimism=optimism)
     next_terms, gains = _ahead(backups, model, doubtful)
     for sweep in range(1, SWEEPS):
         targets = returns - regression.rewards
@@ -64,7 +66,12 @@ def _ahead(backups: Backups, model: ActionModel, worth: Worth) -> tuple[Matrix, 
     return terms, gains.reshape(*backups.legal.shape, 2)
 
 
-def _error_unit(errors: Floats, rewards: Floats) -> float:
-    """It is above 0 even before any reward, so that exploring then seeks novelty."""
+def _optimism(errors: Floats, rewards: Floats, noise: float) -> Floats:
+    """Far from all steps, a frozen value loses a standard error and a hopeful one gains it.
+
+    That is above 0 even before any reward, so that exploring then seeks novelty. Hope leaves out
+    the noise of the reward's model, whose own doubt is a sharper guide.
+    """
     typical = float(np.sqrt(np.mean(rewards**2))) or 1.0
-    return float(np.clip(errors.std(), 0.1 * typical, 3 * typical))
+    error = np.clip(errors.std(), 0.1 * typical, 3 * typical)
+    return np.array([-error, max(error**2 - noise, 0) ** 0.5])

@@ -14,11 +14,8 @@ from clrl_ros.learning.fitted.smooth.model import Prediction
 from clrl_ros.protocol.transition import Floats
 
 FROZEN, HOPEFUL = 0, 1
-REWARD_OPTIMISM = (-1.0, 1.3)
-VALUE_OPTIMISM = (-1.0, 1.0)
-"""Standard errors added to the reward and to the value ahead, for each set of values."""
-PRIOR_MEANS = (-4.0, 0.0)
-"""Each set's value far from all steps, in standard deviations from the mean of its targets."""
+REWARD_OPTIMISM = (-1.0, 3.0)
+"""Standard errors added to the reward, for each set of values."""
 WARINESS = 1.5
 """A step's weight falls with this power of the size of the errors around it."""
 
@@ -30,8 +27,8 @@ class Worth(NamedTuple):
     weights: Matrix
     means: Matrix
     doubt_root: Matrix
-    unit: float
-    """The standard error of a value far from all real steps."""
+    optimism: Floats
+    """What each set adds to a value far from all real steps."""
 
     def action_values(self, prediction: Prediction) -> Matrix:
         """A row for each prediction, with a column for each set of values."""
@@ -41,7 +38,7 @@ class Worth(NamedTuple):
     def gains(self, prediction: Prediction, terms: Matrix) -> Matrix:
         """The part of those values that the weights do not give: the reward, and optimism."""
         known = ((terms[:, : len(self.doubt_root)] @ self.doubt_root) ** 2).sum(1)
-        optimism = np.outer(self.unit * np.sqrt(np.maximum(1 - known, 0)), VALUE_OPTIMISM)
+        optimism = np.outer(np.sqrt(np.maximum(1 - known, 0)), self.optimism)
         optimism += np.outer(prediction.reward_errors, REWARD_OPTIMISM)
         return prediction.rewards[:, None] + optimism
 
@@ -49,9 +46,12 @@ class Worth(NamedTuple):
 class KernelRegression:
     """A ridge regression of both sets of returns on the afterstates of the actions taken."""
 
-    def __init__(self, basis: Basis, taken: Prediction, ridge: float) -> None:
+    def __init__(
+        self, basis: Basis, taken: Prediction, ridge: float, rewards: Floats, discounts: Floats
+    ) -> None:
         self.basis, self.taken, self.ridge = basis, taken, ridge
         self.rewards = taken.rewards[:, None]
+        self._surprises, self._discounts = rewards - taken.rewards, discounts
         self.terms = self.weighted = basis.at(taken).astype(float)
         self.gram, self.prior = self.terms.T @ self.terms, basis.prior(self.terms.shape[1])
         self.factor = cho_factor(self.gram + ridge * self.prior)
@@ -59,11 +59,20 @@ class KernelRegression:
     def fit(self, returns: Floats) -> Worth:
         """The values, with no doubt of them."""
         targets = returns - self.rewards
-        means = targets.mean(0) + PRIOR_MEANS * targets.std(0)
+        means = targets.mean(0)
+        means[FROZEN] = self._after_the_worst_step(means[FROZEN])
         weights = cho_solve(self.factor, self.weighted.T @ (targets - means))
         if not np.isfinite(weights).all():
             raise FloatingPointError('the values are not finite')
-        return Worth(self.basis, weights.astype(np.float32, order='C'), means, np.zeros((0, 0)), 0)
+        weights = weights.astype(np.float32, order='C')
+        return Worth(self.basis, weights, means, np.zeros((0, 0)), np.zeros(2))
+
+    def _after_the_worst_step(self, usual: float) -> float:
+        """The frozen value far from all steps: as if the worst of them, such as a crash, came next.
+
+        Where nothing has ever gone wrong, that is the usual value, and so holds no policy back.
+        """
+        return min(usual, np.min(self._surprises + self._discounts * usual))
 
     def errors(self, worth: Worth, returns: Floats) -> Floats:
         """What the frozen values miss of each return."""
