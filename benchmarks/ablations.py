@@ -22,6 +22,7 @@ from clrl_ros import make_learner
 from clrl_ros.experiments.evaluation import EVALUATION_SEEDS
 from clrl_ros.experiments.training import interact
 from clrl_ros.learning.experience.memory import Memory
+from clrl_ros.learning.fitted.smooth.values import _optimism
 from clrl_ros.learning.fitted.views.recurring import Recurrence
 
 FIRST_SEED = 7001
@@ -71,10 +72,14 @@ ABLATIONS = {
         'go2 mountain_car',
         {
             'fitted.smooth.worth.REWARD_OPTIMISM': (-1, 0),
-            'fitted.smooth.worth.VALUE_OPTIMISM': (-1, 0),
+            'fitted.smooth.values._optimism': lambda *given: _optimism(*given) * [1, 0],
         },
     ),
-    'smooth: caution': ('cart_pole rover', {'fitted.smooth.worth.PRIOR_MEANS': (0.0, 0.0)}),
+    'smooth: fading optimism': ('go2 hexapod', {'fitted.smooth.exploration.FADING': 0}),
+    'smooth: caution': (
+        'cart_pole go2',
+        {'fitted.smooth.worth.KernelRegression._after_the_worst_step': lambda _, usual: usual},
+    ),
     'smooth: lower discount': ('rover go2', {'fitted.smooth.refit.MYOPIA': 0}),
     'smooth: momentum': ('go2 rover', {'fitted.smooth.momentum.MAX_MOMENTUM': 0}),
     'smooth: imagined steps': ('lunar_lander cart_pole', {'fitted.smooth.refit.PRECISE': 0}),
@@ -109,15 +114,11 @@ ABLATIONS = {
         'multiplexer chase_opaque',
         {'fitted.views.regression.Regression.needless': lambda *_: []},
     ),
-    'views: caution': ('tic_tac_toe hexapod', {'fitted.views.regression.CAUTION': 0}),
+    'views: caution': ('tic_tac_toe taxi', {'fitted.views.regression.CAUTION': 0}),
     'views: fading of old steps': ('chase cart_pole_bins', {'fitted.views.refit.OLDEST': 1}),
     'views: novelty': (
-        'taxi hexapod',
+        'taxi empty_room',
         {'fitted.views.novelty.Novelty.at': lambda self, _: np.zeros(self.legal.shape[1])},
-    ),
-    'views: random actions': (
-        'chase chase_late multiplexer',
-        {'fitted.views.exploration.ViewExplorer.randomness': lambda *_: 0},
     ),
 }
 """The tasks of each, and what takes it out, by its name in `clrl_ros.learning`."""

@@ -6,7 +6,10 @@ import pytest
 from clrl_ros import Schema, Transition, make_learner
 from clrl_ros.learning.fitted.smooth import refit
 from clrl_ros.learning.fitted.smooth.backups import Backups, with_imagined
+from clrl_ros.learning.fitted.smooth.basis import Basis
+from clrl_ros.learning.fitted.smooth.model import Prediction
 from clrl_ros.learning.fitted.smooth.values import SPAN, lambda_returns
+from clrl_ros.learning.fitted.smooth.worth import KernelRegression
 
 
 @pytest.mark.parametrize('seed', range(5))
@@ -57,3 +60,14 @@ def test_imagined_runs_follow_the_real_steps_and_keep_to_endings_and_masks(monke
 
 def test_nothing_is_imagined_in_a_poor_model(monkeypatch):
     assert imagined_on_a_track(0.1, monkeypatch) == []
+
+
+@pytest.mark.parametrize(('reward', 'unknown'), [(-5, -5), (0, 0), (9, 1.98)])
+def test_unknown_ground_is_valued_as_if_the_worst_step_came_next(reward, unknown):
+    """Steps earn nothing and are worth 2, but for the last, which ends its episode."""
+    rng, zeros = np.random.default_rng(0), np.zeros(50)
+    taken = Prediction(rng.normal(size=(50, 2)), zeros, zeros, np.zeros((50, 1)))
+    basis = Basis.fit(taken.afterstates, np.eye(2), 0.0, rng)
+    rewards, discounts = np.append(zeros[1:], reward), np.append(np.full(49, 0.99), 0)
+    worth = KernelRegression(basis, taken, 0.1, rewards, discounts).fit(np.full((50, 2), 2.0))
+    assert worth.means == pytest.approx([unknown, 2])

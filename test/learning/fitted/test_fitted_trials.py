@@ -3,7 +3,7 @@
 import numpy as np
 
 from clrl_ros import Transition
-from clrl_ros.learning.fitted.trials import Trials
+from clrl_ros.learning.fitted.trials import Standing, Trials
 
 
 def frozen_ones(earn, episodes=300, as_told=True, trials=None, first=0):
@@ -31,6 +31,16 @@ def test_where_returns_are_mostly_luck_the_latest_is_mostly_used():
     rng = np.random.default_rng(0)
     found = frozen_ones(lambda made, _: rng.normal(), 3000)
     assert np.mean(np.array(found) == np.arange(1, 3001)) > 0.85
+
+
+def test_a_steady_champion_does_not_lead_over_one_unlucky_newcomer():
+    def leads(newcomers):
+        standing = Standing([6.0, 6.0], newcomers, scatter=0.1, repeats=4)
+        standing.review()
+        return standing.leads
+
+    assert leads([5.0, 5.0, 5.0, 5.0])
+    assert not leads([-1.0, 7.0, 7.0, 7.0])
 
 
 def test_a_flawless_champion_leads_only_while_newcomers_fail():
