@@ -44,11 +44,12 @@ def parse() -> argparse.Namespace:
 
 def plan(args: argparse.Namespace) -> list[Run]:
     """The quick form has seeds of its own, so that everyday use leaves the fresh ones fresh."""
-    runs = []
+    runs, rows = [], args.rows or (QUICK_ROWS if args.quick else ROWS)
+    rows = [row for row in ROWS if row in rows or row in (ROWS[x].same_for_peers for x in rows)]
     for learner in args.learners or (OURS[:1] if args.quick else SETTINGS):
         seeds = args.seeds or (QUICK_SEEDS if args.quick else SEEDS.get(learner, PEER_SEEDS))
         first = TUNING_SEED if args.quick else FIRST_SEEDS.get(learner, PEER_SEED)
-        for row in args.rows or (QUICK_ROWS if args.quick else ROWS):
+        for row in rows:
             if row in SETTINGS[learner]:
                 settings = SETTINGS[learner][row]
                 runs += [Run(learner, row, first + seed, settings) for seed in range(seeds)]
@@ -71,7 +72,7 @@ def main() -> None:
     for run in runs:
         by_entry[run.row, run.learner].append(results.get(run))
     print(*(f'\n{name}\n\n{table}' for name, table in page.tables(by_entry).items()), sep='\n')
-    if not (args.quick or args.rows or args.learners or args.seeds):
+    if not (args.quick or args.learners or args.seeds):
         page.write_docs(by_entry, ROOT)
 
 

@@ -31,28 +31,41 @@ _HEADLINE_ROWS = (
 )  # fmt: skip
 
 
-def tables(entries: Entries) -> dict[str, str]:
-    """The steps, the crashes and the CPU seconds."""
+def tables(entries: Entries, all_columns: bool = False) -> dict[str, str]:
+    """The steps, the crashes and the CPU seconds. By default, empty columns are left out."""
+    present = {learner for _, learner in entries}
+    columns = {title: own for title, own in _COLUMNS.items() if all_columns or present & set(own)}
     with_crashes = {key: runs for key, runs in entries.items() if ROWS[key[0]].is_crash}
     return {
-        'steps': _table(entries, _steps),
-        'crashes': _table(with_crashes, _median_of('crashes')),
-        'cpu': _table(entries, _median_of('cpu')),
+        'steps': _table(entries, columns, _steps),
+        'crashes': _table(with_crashes, columns, _median_of('crashes')),
+        'cpu': _table(entries, columns, _median_of('cpu')),
     }
 
 
 def write_docs(entries: Entries, root: Path) -> None:
-    """Put the tables in the README and in the page of benchmarks."""
-    found = {**tables(entries), 'goals': _goals(), 'headline': _headline(entries)}
+    """Put the tables in the README and in the page of benchmarks. Rows not given stay."""
+    found = {**tables(entries, all_columns=True), 'goals': _goals(), 'headline': _headline(entries)}
     for page in (root / 'README.md', root / 'docs' / 'benchmarks.md'):
-        fill(page, found)
+        fill(page, found, whole=all((row, 'fitted_cl') in entries for row in ROWS))
 
 
-def fill(page: Path, found: dict[str, str]) -> None:
-    """Replace what stands between `<!-- scorecard:NAME -->` and `<!-- /scorecard -->`."""
-    marked = r'(?s)(<!-- scorecard:(\w+) -->\n).*?(<!-- /scorecard -->)'
-    text = re.sub(marked, lambda m: f'{m[1]}\n{found[m[2]]}\n\n{m[3]}', page.read_text('utf-8'))
-    page.write_text(text, 'utf-8')
+def fill(page: Path, found: dict[str, str], whole: bool = True) -> None:
+    """Replace what stands between `<!-- scorecard:NAME -->` and `<!-- /scorecard -->`.
+
+    Unless the tables are `whole`, each of their lines replaces the one with the same first cell.
+    """
+
+    def filled(match: re.Match) -> str:
+        table = found[match[2]]
+        if not whole:
+            new = {line.split('|')[1]: line for line in table.splitlines()[2:]}
+            old = match[3].strip().splitlines()
+            table = '\n'.join(new.get(line.split('|')[1], line) for line in old)
+        return f'{match[1]}\n{table}\n\n{match[4]}'
+
+    marked = r'(?s)(<!-- scorecard:(\w+) -->\n)(.*?)(<!-- /scorecard -->)'
+    page.write_text(re.sub(marked, filled, page.read_text('utf-8')), 'utf-8')
 
 
 def _runs(entries: Entries, row: str, learner: str) -> list[dict]:
@@ -61,10 +74,7 @@ def _runs(entries: Entries, row: str, learner: str) -> list[dict]:
     return entries.get((row, learner), [])
 
 
-def _table(entries: Entries, entry: Callable[[list[dict]], str]) -> str:
-    present = {learner for _, learner in entries}
-    columns = {title: own for title, own in _COLUMNS.items() if present.intersection(own)}
-
+def _table(entries: Entries, columns: dict, entry: Callable[[list[dict]], str]) -> str:
     def cell(row: str, learners: list[str]) -> str:
         for learner in learners:
             if runs := _runs(entries, row, learner):
@@ -92,6 +102,7 @@ def _headline(entries: Entries) -> str:
             best(row, SPECIALISTS),
         ]
         for row in _HEADLINE_ROWS
+        if (row, 'fitted_cl') in entries
     ]
     return markdown(['Task', '`fitted_cl`', 'Best general peer', 'Made for the task'], lines)
 

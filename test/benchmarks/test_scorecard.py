@@ -74,6 +74,22 @@ def test_a_table_shows_the_median_and_the_worst_or_how_many_settled():
     assert line == '| Cue | **200** (1,200) | **400** (2/3) | no (1/3) |'
 
 
+def test_a_run_of_one_row_rewrites_only_its_lines(tmp_path):
+    def entries(rows, steps):
+        runs = [{'settled': True, 'steps': steps, 'crashes': steps, 'cpu': steps}]
+        return {(row, 'fitted_cl'): runs for row in rows}
+
+    readme, benchmarks = tmp_path / 'README.md', tmp_path / 'docs' / 'benchmarks.md'
+    benchmarks.parent.mkdir()
+    for path, name in (readme, 'headline'), (benchmarks, 'steps'):
+        path.write_text(f'<!-- scorecard:{name} -->\n<!-- /scorecard -->\n')
+    page.write_docs(entries(ROWS, 100), tmp_path)
+    before = readme.read_text(), benchmarks.read_text()
+    page.write_docs(entries(['go2'], 700), tmp_path)
+    assert readme.read_text() == before[0].replace('Go2 | 100', 'Go2 | 700')
+    assert benchmarks.read_text() == before[1].replace('Go2 | **100** (100)', 'Go2 | **700** (700)')
+
+
 def go2_urdf():
     pytest.importorskip('mujoco')
     try:
