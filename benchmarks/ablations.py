@@ -120,6 +120,10 @@ ABLATIONS = {
         'taxi empty_room',
         {'fitted.views.novelty.Novelty.at': lambda self, _: np.zeros(self.legal.shape[1])},
     ),
+    'views: random actions': (
+        'chase chase_late multiplexer',
+        {'fitted.views.exploration.ViewExplorer.randomness': lambda *_: 0},
+    ),
 }
 """The tasks of each, and what takes it out, by its name in `clrl_ros.learning`."""
 

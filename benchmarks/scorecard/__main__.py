@@ -25,7 +25,7 @@ SETTINGS = {
 }
 SEEDS = {'fitted_cl': 10, 'cl': 3, 'biased_q': 3}
 PEER_SEEDS, QUICK_SEEDS = 5, 2
-FIRST_SEEDS, PEER_SEED, TUNING_SEED = {'fitted_cl': 11001}, 5001, 1
+FIRST_SEEDS, PEER_SEED, TUNING_SEED = {'fitted_cl': 12001}, 5001, 1
 """A learner that has been changed since its results were read needs a new first seed."""
 QUICK_ROWS = ('rover', 'go2', 'chase', 'chase_late', 'cue', 'taxi', 'cart_pole')
 

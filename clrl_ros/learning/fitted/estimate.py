@@ -77,9 +77,9 @@ class Explorer(ABC):
     def patience(self, age: int) -> float:
         """The steps for which it is worth following before the next refit."""
 
+    @abstractmethod
     def randomness(self, age: int) -> float:
         """The share of random actions beyond `epsilon`, that many steps into the world's era."""
-        return 0.0
 
     @abstractmethod
     def scores(self, situation: Situation, legal: Bits | None, age: int) -> Floats:

@@ -55,7 +55,7 @@ TYPES: dict[type, tuple[str, str]] = {
     Leash: ('leash', 'freedom bar outgrown_at lessons'),
     Inputs: ('inputs', 'schema memory'),
     Memory: ('memory', 'delay actions speeds cues steadied'),
-    ViewExplorer: ('view_explorer', 'estimate novelty is_rewarded'),
+    ViewExplorer: ('view_explorer', 'estimate novelty is_rewarded ending_share'),
     Novelty: ('novelty', 'states legal tries ahead moves luck'),
     ViewEstimate: ('view_estimate', 'inputs views grown priors spreads grown_at'),
     ViewValues: ('view_values', 'lexicon grids keys weights doubts confidences means scales'),

@@ -96,7 +96,7 @@ def test_a_cue_is_remembered_through_the_protocol_while_frozen():
 @pytest.mark.parametrize('seed', range(3))
 def test_the_chase_finds_a_delay_only_where_there_is_one(seed):
     assert trained('chase', 700, seed)[0].remembers() == []
-    assert trained('chase_later', 1_400, seed)[0].remembers() == ['commands act 2 steps late']
+    assert trained('chase_later', 700, seed)[0].remembers() == ['commands act 2 steps late']
 
 
 @pytest.mark.parametrize('seed', range(8))

@@ -1,4 +1,4 @@
-"""Choosing actions to learn from: optimism, and spells of seeking novelty."""
+"""Choosing actions to learn from: optimism, some random ones, and spells of seeking novelty."""
 
 from dataclasses import dataclass
 
@@ -15,6 +15,8 @@ PATIENCE = 0.07
 """The steps between refits, over the age."""
 OPTIMISM = 3.0
 """Standard errors added to each action's value."""
+RANDOM, RANDOM_IF_ENDING = 7.0, 16.0
+"""Over the root of the age, the extra share of random actions; more where episodes are short."""
 SPELL = 40
 CURIOUS, MOST_CURIOUS = (80.0, 10.0), (0.85, 0.5)
 """A spell seeks novelty with a chance of `CURIOUS / sqrt(age)`, but at most `MOST_CURIOUS`. Each
@@ -30,6 +32,7 @@ class ViewExplorer(Explorer):
     estimate: ViewEstimate
     novelty: Novelty
     is_rewarded: bool = False
+    ending_share: float = 0.0
 
     @classmethod
     def unplanned(cls, estimate: ViewEstimate) -> 'ViewExplorer':
@@ -39,6 +42,9 @@ class ViewExplorer(Explorer):
 
     def patience(self, age: int) -> float:
         return PATIENCE * age
+
+    def randomness(self, age: int) -> float:
+        return float(self.novelty.luck * (RANDOM + RANDOM_IF_ENDING * self.ending_share) / age**0.5)
 
     def scores(self, situation: Situation, legal: Bits | None, age: int) -> Floats:
         here = self.estimate.look_up(situation)

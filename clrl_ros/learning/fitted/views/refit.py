@@ -58,8 +58,8 @@ def refit_views(
     if not all(np.isfinite(array).all() for array in (views.weights, views.means, views.scales)):
         raise FloatingPointError('the values are not finite')
     estimate = ViewEstimate(inputs, views, grown, start.priors, start.spreads, grown_at)
-    explorer = ViewExplorer(estimate, fit.novelty(), bool(batch.reward.any()))
-    return explorer, repeats_of(fit.graph.pair)
+    seen = bool(batch.reward.any()), float(batch.terminated.mean())
+    return ViewExplorer(estimate, fit.novelty(), *seen), repeats_of(fit.graph.pair)
 
 
 def _precisions(fit: Fit, targets: Floats) -> Floats:
